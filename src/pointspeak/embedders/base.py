@@ -1,0 +1,30 @@
+"""What turns a shape into features. Everything after an embedder sees only features."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pointspeak.arrays import Floats
+from pointspeak.shape import Shape, Up
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Embedding:
+    """One object's features. They depend on neither the labels nor any other object.
+
+    Attributes:
+        views: `(views, n, dim)` unit features, comparable with the encoder's text features.
+        geometry: `(g,)` descriptor of the upright shape for matching examples; may be empty.
+    """
+
+    views: Floats
+    geometry: Floats
+
+
+class Embedder(Protocol):
+    """Safe to call from several threads: that is how reading, drawing and encoding overlap."""
+
+    @property
+    def key(self) -> str:
+        """Names the renderer, its version and settings, and the encoder's key."""
+
+    def embed(self, shape: Shape, up: Up) -> Embedding: ...
