@@ -1,0 +1,5 @@
+import sys
+
+from pointspeak.cli import main
+
+sys.exit(main())

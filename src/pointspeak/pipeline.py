@@ -1,0 +1,92 @@
+"""From files, shapes or arrays to features: reading, drawing and encoding on all cores."""
+
+import os
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, get_args
+
+from pointspeak.embedders.base import Embedding
+from pointspeak.errors import ModelError, ShapeError, UsageError
+from pointspeak.feature_cache import FeatureCache, feature_key
+from pointspeak.io import ReadOptions, read_objects
+from pointspeak.parallel import map_objects
+from pointspeak.recipes import Recipe, find_recipe
+from pointspeak.shape import Axis, Shape, Up
+
+UPS = ("auto", *get_args(Axis.__value__))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Embedded:
+    """One object's features, with its shape's `name` and `item`, and what was kept of it."""
+
+    name: str
+    item: int | str | None
+    embedding: Embedding
+    kept: Shape | None = None
+
+
+class Pipeline:
+    """Embeds objects as a recipe says."""
+
+    def __init__(
+        self,
+        recipe: str | Recipe | None = None,
+        *,
+        model: str | None = None,
+        device: str = "auto",
+        precision: str = "auto",
+        up: Up = "auto",
+        cache: bool = True,
+    ) -> None:
+        if up not in UPS:
+            raise UsageError(f"up must be one of {', '.join(UPS)}, not {up!r}")
+        self.recipe = find_recipe(recipe, model)
+        self.up = up
+        self.cache = FeatureCache() if cache else None
+        self.encoder = self.recipe.encoder(device=device, precision=precision)
+        self.embedder = self.recipe.embedder(self.encoder)
+        self.threads = os.process_cpu_count() or 1
+
+    def stream(
+        self,
+        sources: Iterable[Any],
+        options: ReadOptions | None = None,
+        *,
+        keep: Callable[[Shape], Shape] | None = None,
+    ) -> Generator[Embedded | ShapeError]:
+        """Yield the features or the error of each object of each source, in input order.
+
+        Args:
+            sources: Paths, shapes, `(n, 3)` arrays or trimesh objects, taken as they are needed.
+            options: How files are read.
+            keep: Gives what to keep of each shape; by default nothing is.
+        """
+        read = partial(read_objects, options=options or ReadOptions())
+        return map_objects(sources, read, partial(self._embed_or_fail, keep=keep), self.threads)
+
+    def embed(self, shape: Shape) -> Embedding:
+        if self.cache is None:
+            return self.embedder.embed(shape, self.up)
+        key = feature_key(shape, self.up, self.embedder.key)
+        if (embedding := self.cache.get(key)) is None:
+            embedding = self.embedder.embed(shape, self.up)
+            self.cache.put(key, embedding)
+        return embedding
+
+    def _embed_or_fail(
+        self, shape: Shape | ShapeError, keep: Callable[[Shape], Shape] | None
+    ) -> Embedded | ShapeError:
+        if isinstance(shape, ShapeError):
+            return shape
+        try:
+            return Embedded(shape.name, shape.item, self.embed(shape), keep and keep(shape))
+        except ShapeError as error:
+            return error
+        except ModelError, UsageError, OSError, ImportError:
+            raise  # The set-up is at fault, and every other object would fail the same way.
+        except Exception as error:
+            failure = ShapeError(shape.name, f"could not be drawn: {error!r}", shape.item)
+            failure.__cause__ = error
+            return failure

@@ -1,0 +1,92 @@
+"""The features of many objects, and of class names, as arrays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointspeak.arrays import Floats, unit
+from pointspeak.embedders.base import Embedding
+from pointspeak.encoders.base import Encoder
+
+type Classes = NDArray[np.integer[Any]]
+type Selection = Classes | list[int] | slice
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Several objects' embeddings.
+
+    Attributes:
+        views: `(objects, views, n, dim)` unit features.
+        geometry: `(objects, g)`; g may be 0.
+    """
+
+    views: Floats
+    geometry: Floats
+
+    @classmethod
+    def stack(cls, embeddings: Iterable[Embedding]) -> Self:
+        listed = list(embeddings)
+        return cls(np.stack([e.views for e in listed]), np.stack([e.geometry for e in listed]))
+
+    @cached_property
+    def pooled(self) -> Floats:
+        """`(objects, dim)`: each object's mean feature, of unit length."""
+        return unit(self.views.mean(axis=(1, 2)))
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def __getitem__(self, objects: Selection) -> Features:
+        return Features(self.views[objects], self.geometry[objects])
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Objects of known class: `classes` is `(objects,)` class numbers, counted from 0."""
+
+    features: Features
+    classes: Classes
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """The text features of the classes.
+
+    Attributes:
+        prompts: For each class, `(q, dim)` unit features; q may differ between classes.
+        background: `(b, dim)` features of everyday names, which show what a poor fit is.
+    """
+
+    prompts: Sequence[Floats]
+    background: Floats
+
+    @classmethod
+    def encode(
+        cls, encoder: Encoder, prompts: Sequence[Sequence[str]], background: Sequence[str]
+    ) -> Self:
+        encoded = encoder.encode_texts(
+            [*(text for texts in prompts for text in texts), *background]
+        )
+        *classes, rest = np.split(encoded, np.cumsum([len(texts) for texts in prompts]))
+        return cls(classes, rest)
+
+    @cached_property
+    def means(self) -> Floats:
+        """`(classes, dim)`: each class's mean prompt, not rescaled."""
+        return np.stack([prompts.mean(axis=0) for prompts in self.prompts])
+
+    @cached_property
+    def pooled(self) -> Floats:
+        """`(classes, dim)`: each class's mean prompt, of unit length."""
+        return unit(self.means)
+
+    def __len__(self) -> int:
+        return len(self.prompts)
+
+    def __getitem__(self, classes: Classes | Sequence[int]) -> Names:
+        return Names([self.prompts[index] for index in classes], self.background)
