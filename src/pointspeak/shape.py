@@ -9,6 +9,23 @@ type Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 type Up = Axis | Literal["auto"]
 
 
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """Exact facts about an object as it was stored, before any thinning or rounding.
+
+    Attributes:
+        points: How many finite points or vertices it has.
+        dropped: How many more were NaN or infinite.
+        extent: The sides of its bounding box, in its own axes and units.
+        center: The centre of that box.
+    """
+
+    points: int
+    dropped: int
+    extent: tuple[float, ...]
+    center: tuple[float, ...]
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Shape:
     """A point cloud or a triangle mesh, in its file's own axes.
@@ -21,6 +38,7 @@ class Shape:
         texture: `(h, w, 3) uint8`, present together with `uv`.
         name: The file's path, or a description of the array, for results and errors.
         item: Which object this is, if its file holds several.
+        measures: Set on every shape that `load` returns.
     """
 
     points: Floats
@@ -30,6 +48,7 @@ class Shape:
     texture: Pixels | None = None
     name: str = "shape"
     item: int | str | None = None
+    measures: Measures | None = None
 
     @property
     def kind(self) -> Literal["points", "mesh"]:

@@ -1,0 +1,115 @@
+"""Which of a table's columns hold position, colour and instance."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointspeak.io.faults import ReadError
+from pointspeak.io.options import Column
+
+_POSITION_NAMES = (
+    ("x", "y", "z"),
+    *product(
+        ("easting", "east", "e", "x"),
+        ("northing", "north", "n", "y"),
+        ("z", "elevation", "elev", "height", "altitude", "alt", "up", "h"),
+    ),
+    ("points0", "points1", "points2"),
+    *(
+        tuple(pattern.format(axis) for axis in "xyz")
+        for word in ("pos", "position", "point", "coord", "coordinate", "cartesian", "p", "m", "mm")
+        for pattern in (word + "{}", "{}" + word)
+    ),
+)
+_COLOR_NAMES = (
+    ("red", "green", "blue"),
+    ("r", "g", "b"),
+    ("diffusered", "diffusegreen", "diffuseblue"),
+    ("colorr", "colorg", "colorb"),
+    ("rf", "gf", "bf"),
+)
+POINT_TO_COLUMNS = "name the columns of x, y and z with --columns, counting from 1 (as in 4,5,6)"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """Column numbers, counted from 0."""
+
+    position: tuple[int, ...]
+    color: tuple[int, ...] | None = None
+    instance: int | None = None
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: str) -> str:
+    """Strip case, punctuation and a unit in brackets: `//X (m)` becomes `x`."""
+    return re.sub(r"[(\[].*?[)\]]|[\W_]", "", name[:200]).casefold()
+
+
+def find_position(names: Sequence[str]) -> tuple[int, ...] | None:
+    return _find_triple(names, _POSITION_NAMES)
+
+
+def find_color(names: Sequence[str]) -> tuple[int, ...] | None:
+    return _find_triple(names, _COLOR_NAMES)
+
+
+def find_column(column: Column, names: Sequence[str]) -> int:
+    """Find a column that the user named. `names` has an empty string for each unnamed column."""
+    if isinstance(column, int):
+        if column > len(names):
+            raise ReadError(f"it has {len(names)} columns, so there is no column {column}")
+        return column - 1
+    if column in names:
+        return names.index(column)
+    plain = [plain_name(name) for name in names]
+    # CloudCompare puts "scalar_" before the names of its fields.
+    for wanted in (plain_name(column), "scalar" + plain_name(column)):
+        if wanted and wanted in plain:
+            return plain.index(wanted)
+    if not any(names):
+        raise ReadError(f"its columns have no names, so give {column!r} as a number counted from 1")
+    raise ReadError(f"it has no field {column!r}; it has {listed(names)}")
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(name[:40] for name in names[:30]) + (", ..." if len(names) > 30 else "")
+
+
+def guess_color(sample: NDArray[Any]) -> tuple[int, ...] | None:
+    """Find red, green and blue after x, y and z in `(rows, columns)` numbers without names."""
+    candidates = []
+    for first in range(3, min(sample.shape[1] - 2, 10)):
+        values = sample[:, first : first + 3].astype(np.float64)
+        values = values[np.isfinite(values).all(axis=1)]
+        if not values.size or values.min() < 0:
+            continue
+        if values.max() <= 1:
+            # Normals are the usual tenants of these columns.
+            fits = not np.allclose(np.linalg.norm(values, axis=1), 1, atol=0.02)
+        else:
+            fits = 32 <= values.max() <= 255 and bool((values == values.round()).all())
+        if fits:
+            candidates.append((np.ptp(values, axis=1).mean(), first))
+    if not candidates:
+        return None
+    # Beside an intensity, alpha or class column, the true channels are the three most alike.
+    first = min(candidates)[1]
+    return (first, first + 1, first + 2)
+
+
+def _find_triple(
+    names: Sequence[str], choices: Sequence[tuple[str, ...]]
+) -> tuple[int, ...] | None:
+    plain = [plain_name(name) for name in names]
+    present = set(plain)
+    for triple in choices:
+        if present.issuperset(triple):
+            return tuple(map(plain.index, triple))
+    return None

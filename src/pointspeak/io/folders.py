@@ -1,0 +1,118 @@
+"""Finding the 3D files in folders, and the files that a model refers to."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from pointspeak.io.formats import FORMATS
+
+_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|changelog|credits|notice)\b", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?|nan", re.IGNORECASE)
+_AXES = re.compile(rb"^\W*x\W+y\W+z\b", re.IGNORECASE | re.MULTILINE)
+
+
+def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
+    """Yield the files to read: each folder's 3D files in sorted order, and every other path as is.
+
+    A missing file, an unreadable folder or a folder without any 3D file is yielded too, so that
+    reading it reports the cause.
+    """
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        found = False
+        if os.path.isdir(path):  # noqa: PTH112 (never raises, even for an overlong name)
+            for file in _walk(path):
+                found = True
+                yield file
+        if not found:
+            yield path
+
+
+def companion(model: Path, reference: str) -> Path | None:
+    """The file that a model names, provided that it is in or below the model's own folder."""
+    folder = model.resolve().parent
+    relative = reference.replace("\\", "/")
+    # Exporters often write the path that the file had on the author's computer.
+    name = relative.rpartition("/")[2]
+    is_local = not relative.startswith("/") and ":" not in relative
+    for candidate in (relative, name) if is_local else (name,):
+        try:
+            path = (folder / candidate).resolve()
+            if path.is_relative_to(folder) and path.is_file():
+                return path
+        except OSError, ValueError:
+            continue
+    return None
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    real_root = root.resolve()
+    visited = set()
+    buffers: set[Path] = set()
+    pending = [(root, True)]
+    while pending:
+        path, is_folder = pending.pop()
+        if not is_folder:
+            if not _is_stray(path, buffers):
+                yield path
+            continue
+        real = path.resolve()
+        # A link into the tree would repeat its files, and a link above it would leave it.
+        if real in visited or (
+            path != root
+            and path.is_symlink()
+            and (real.is_relative_to(real_root) or real_root.is_relative_to(real))
+        ):
+            continue
+        visited.add(real)
+        try:
+            with os.scandir(path) as listing:
+                names = [entry.name for entry in listing]
+        except OSError:
+            yield path
+            continue
+        entries = [path / name for name in names if not name.startswith((".", "__MACOSX", "~$"))]
+        if any(name.lower().endswith(".gltf") for name in names):
+            buffers.update(*map(_gltf_buffers, entries))
+        pending += [(entry, entry.is_dir()) for entry in sorted(entries, reverse=True)]
+
+
+def _is_stray(path: Path, buffers: set[Path]) -> bool:
+    match path.suffix.lower():
+        case ".bin":
+            return path.resolve() in buffers
+        case ".txt" | ".csv" | ".tsv" | ".asc":
+            return bool(_NOTES.match(path.name)) or _is_prose(path)
+        case suffix:
+            return suffix not in FORMATS
+
+
+def _is_prose(path: Path) -> bool:
+    """Whether a text file is something other than a table of coordinates, good or damaged."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            start = file.read(2**16).replace(b"\0", b"")
+    except OSError:
+        return False
+    if not start.strip() or _AXES.search(start):
+        return False
+    rows = [re.findall(rb"[^\s,;|\"']+", line[:500]) for line in start.splitlines()[:400]]
+    numbers = [sum(bool(_NUMBER.fullmatch(word[:40])) for word in row) for row in rows if row]
+    numeric = sum(count >= 3 for count in numbers)
+    return numeric < 20 and 2 * numeric < len(numbers)
+
+
+def _gltf_buffers(path: Path) -> set[Path]:
+    if path.suffix.lower() != ".gltf" or not path.is_file():
+        return set()
+    try:
+        uris = [buffer.get("uri", "data:") for buffer in json.loads(path.read_bytes())["buffers"]]
+        files = (companion(path, unquote(uri)) for uri in uris if not uri.startswith("data:"))
+        return {file for file in files if file}
+    except OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError:
+        # The model's own error is reported when it is read.
+        return {path.resolve().with_suffix(".bin")}

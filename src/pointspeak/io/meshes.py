@@ -1,0 +1,112 @@
+"""Checked, centred triangle meshes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pointspeak.arrays import Floats, Indices, Pixels
+from pointspeak.io import limits
+from pointspeak.io.bounds import BLOCK_ROWS, Bounds
+from pointspeak.io.clouds import Chunk, build_cloud
+from pointspeak.io.colors import point_colors
+from pointspeak.io.faults import ReadError
+from pointspeak.shape import Shape
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Mesh:
+    """Geometry as a file gives it: like a Shape, but unchecked and with any number types.
+
+    `faces` is None for points alone. `texture` counts only together with `uv`.
+    """
+
+    points: NDArray[Any]
+    faces: NDArray[Any] | None = None
+    colors: NDArray[Any] | None = None
+    uv: NDArray[Any] | None = None
+    texture: Pixels | None = None
+
+    def with_vertices(self, rows: NDArray[Any], faces: NDArray[Any]) -> Mesh:
+        """Keep the vertices at `rows`, which the new `faces` index."""
+        points, colors, uv = (
+            None if values is None else values[rows]
+            for values in (self.points, self.colors, self.uv)
+        )
+        assert points is not None
+        return Mesh(points, faces, colors, uv, self.texture)
+
+    def unwelded(self) -> Mesh:
+        """Give each face three vertices of its own, so that it can have its own colour or uv."""
+        assert self.faces is not None
+        check_indices(self.faces, len(self.points))
+        return self.with_vertices(self.faces.ravel(), separate_faces(len(self.faces)))
+
+    def with_face_colors(self, colors: NDArray[Any]) -> Mesh:
+        """Paint each face with its row of `(m, 3)` colours."""
+        painted = point_colors(colors)
+        if painted is None:
+            return self
+        if (painted == painted[0]).all():
+            return replace(self, colors=np.broadcast_to(painted[0], self.points.shape))
+        return replace(self.unwelded(), colors=painted.repeat(3, axis=0))
+
+
+def separate_faces(count: int) -> Indices:
+    """The `(count, 3)` faces of a mesh that lists three vertices for each triangle."""
+    return np.arange(3 * count, dtype=np.int32).reshape(-1, 3)
+
+
+def check_indices(indices: NDArray[Any], count: int, what: str = "vertex") -> None:
+    if indices.size and not (indices.min() >= 0 and indices.max() < count):
+        raise ReadError(f"a face uses a {what} that is not among the {count:,} in the file")
+
+
+def build_mesh(mesh: Mesh) -> Shape:
+    """Make a shape. Faces with a NaN or infinite vertex go, and so do vertices of no face."""
+    if mesh.faces is None or not len(mesh.faces):
+        return build_cloud([Chunk(mesh.points, mesh.colors)])
+    limits.VERTICES.check(len(mesh.points))
+    limits.TRIANGLES.check(len(mesh.faces))
+    check_indices(mesh.faces, len(mesh.points))
+    faces = np.ascontiguousarray(mesh.faces, dtype=np.int32)
+
+    bounds = Bounds()
+    finite = bounds.add(mesh.points)
+    counted = bounds.measures()
+    if finite is not None:
+        faces = faces[finite[faces].all(axis=1)]
+        if not len(faces):
+            raise ReadError("every face has a NaN or infinite vertex")
+    measures = counted
+    used = np.zeros(len(mesh.points), dtype=bool)
+    for start in range(0, len(faces), BLOCK_ROWS):
+        used[faces[start : start + BLOCK_ROWS].ravel().astype(np.intp)] = True
+    if not used.all():
+        faces = (np.cumsum(used, dtype=np.int32) - 1)[faces]
+        mesh = mesh.with_vertices(np.flatnonzero(used), faces)
+        bounds = Bounds()
+        bounds.add(mesh.points)
+        measures = replace(bounds.measures(), points=counted.points, dropped=counted.dropped)
+
+    points = bounds.centered(mesh.points, max(measures.extent))
+    if not _has_area(points, faces):
+        raise ReadError("none of its faces has any area, so it has no surface")
+    uv = None
+    if mesh.uv is not None and mesh.texture is not None:
+        uv = np.nan_to_num(mesh.uv.astype(np.float32, order="C"), posinf=0, neginf=0)
+    texture = None if uv is None else mesh.texture
+    return Shape(points, faces, point_colors(mesh.colors), uv, texture, measures=measures)
+
+
+def _has_area(points: Floats, faces: Indices) -> bool:
+    # The first few faces nearly always settle it.
+    starts = [0, *range(16, len(faces), BLOCK_ROWS)]
+    for start, end in zip(starts, [*starts[1:], len(faces)], strict=True):
+        corners = points[faces[start:end]].astype(np.float64)
+        first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+        lengths = np.vecdot(first, first) * np.vecdot(second, second)
+        if (lengths - np.vecdot(first, second) ** 2 > 1e-12 * lengths).any():
+            return True
+    return False

@@ -1,0 +1,57 @@
+"""NumPy's .npy files. Pickled objects are never loaded."""
+
+import math
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from pointspeak.io import limits
+from pointspeak.io.batches import read_array
+from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.options import ReadOptions
+from pointspeak.io.records import bytes_left
+
+
+class StoredArray:
+    """An array in an open .npy stream of `size` bytes, read a slice at a time."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        try:
+            is_old = npy.read_magic(file) == (1, 0)
+        except ValueError:
+            raise ReadError("it is not a NumPy array file") from None
+        header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+        self.shape, self._is_fortran, self.dtype = header(file)
+        self._file, self._start, self._size = file, file.tell(), size
+        self._whole: NDArray[Any] | None = None
+
+    def __getitem__(self, rows: slice, /) -> NDArray[Any]:
+        if self.dtype.hasobject:
+            raise ReadError("it holds pickled Python objects, which are unsafe to load")
+        declared, found = math.prod(self.shape) * self.dtype.itemsize, self._size - self._start
+        if declared > found:
+            raise cut_short(declared, found, "bytes of numbers")
+        if self._is_fortran:
+            if self._whole is None:
+                limits.UNPACKED_BYTES.check(declared)
+                self._whole = self._read(0, declared).reshape(self.shape, order="F")
+            return self._whole[rows]
+        start, end, _ = rows.indices(self.shape[0])
+        row_bytes = declared // self.shape[0]
+        return self._read(start * row_bytes, end * row_bytes).reshape(-1, *self.shape[1:])
+
+    def _read(self, start: int, end: int) -> NDArray[Any]:
+        self._file.seek(self._start + start)
+        count = (end - start) // self.dtype.itemsize
+        return np.frombuffer(self._file.read(end - start), self.dtype, count)
+
+
+def read(path: Path, options: ReadOptions) -> Objects:
+    with path.open("rb") as file:
+        array = StoredArray(file, bytes_left(file))
+        if array.dtype.hasobject:
+            raise ReadError("it holds pickled Python objects, which are unsafe to load")
+        yield from read_array(array, options)
