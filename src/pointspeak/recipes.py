@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pointspeak.embedders.base import Embedder
-from pointspeak.embedders.published import PublishedEmbedder, Renderer
+from pointspeak.embedders.published import CloudRenderer, PublishedEmbedder
 from pointspeak.encoders import DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.base import Encoder
 from pointspeak.errors import UsageError
@@ -46,7 +46,7 @@ class Recipe:
     """
 
     name: str
-    renderer: Surface | Renderer = Surface()
+    renderer: Surface | CloudRenderer = Surface()
     model: str = DEFAULT_MODEL
     merge_blank: bool = False
     regions: bool = False
