@@ -1,9 +1,9 @@
 """From files, shapes or arrays to features: reading, drawing and encoding on all cores."""
 
 import os
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from itertools import repeat
 from typing import Any, get_args
 
 from pointspeak.embedders.base import Embedding
@@ -17,14 +17,29 @@ from pointspeak.shape import Axis, Shape, Up
 UPS = ("auto", *get_args(Axis.__value__))
 
 
+def check_up(up: Up) -> Up:
+    if up not in UPS:
+        raise UsageError(f"up must be one of {', '.join(UPS)}, not {up!r}")
+    return up
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Embedded:
-    """One object's features, with its shape's `name` and `item`, and what was kept of it."""
+    """One object's features.
+
+    Attributes:
+        name: Its shape's name.
+        item: Its shape's item.
+        embedding: The features.
+        source: The position of its source among the inputs.
+        kept: What was kept of its shape, if anything.
+    """
 
     name: str
     item: int | str | None
     embedding: Embedding
-    kept: Shape | None = None
+    source: int
+    kept: Shape | None
 
 
 class Pipeline:
@@ -40,10 +55,8 @@ class Pipeline:
         up: Up = "auto",
         cache: bool = True,
     ) -> None:
-        if up not in UPS:
-            raise UsageError(f"up must be one of {', '.join(UPS)}, not {up!r}")
         self.recipe = find_recipe(recipe, model)
-        self.up = up
+        self.up = check_up(up)
         self.cache = FeatureCache() if cache else None
         self.encoder = self.recipe.encoder(device=device, precision=precision)
         self.embedder = self.recipe.embedder(self.encoder)
@@ -63,8 +76,15 @@ class Pipeline:
             options: How files are read.
             keep: Gives what to keep of each shape; by default nothing is.
         """
-        read = partial(read_objects, options=options or ReadOptions())
-        return map_objects(sources, read, partial(self._embed_or_fail, keep=keep), self.threads)
+
+        def read(numbered: tuple[int, Any]) -> Iterator[tuple[int, Shape | ShapeError]]:
+            position, source = numbered
+            return zip(repeat(position), read_objects(source, options or ReadOptions()))
+
+        def work(numbered: tuple[int, Shape | ShapeError]) -> Embedded | ShapeError:
+            return self._embed_or_fail(*numbered, keep)
+
+        return map_objects(enumerate(sources), read, work, self.threads)
 
     def embed(self, shape: Shape) -> Embedding:
         if self.cache is None:
@@ -76,12 +96,13 @@ class Pipeline:
         return embedding
 
     def _embed_or_fail(
-        self, shape: Shape | ShapeError, keep: Callable[[Shape], Shape] | None
+        self, source: int, shape: Shape | ShapeError, keep: Callable[[Shape], Shape] | None
     ) -> Embedded | ShapeError:
         if isinstance(shape, ShapeError):
             return shape
         try:
-            return Embedded(shape.name, shape.item, self.embed(shape), keep and keep(shape))
+            kept = keep(shape) if keep else None
+            return Embedded(shape.name, shape.item, self.embed(shape), source, kept)
         except ShapeError as error:
             return error
         except ModelError, UsageError, OSError, ImportError:

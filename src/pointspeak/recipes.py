@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pointspeak.embedders.base import Embedder
-from pointspeak.embedders.published import CloudRenderer, PublishedEmbedder
-from pointspeak.encoders import DEFAULT_MODEL, load_encoder
+from pointspeak.embedders.published import PublishedEmbedder, Renderer
+from pointspeak.encoders import BLIP2_MODEL, DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.base import Encoder
 from pointspeak.errors import UsageError
 from pointspeak.prompts.templates import fill_templates, spoken
@@ -46,7 +46,7 @@ class Recipe:
     """
 
     name: str
-    renderer: Surface | CloudRenderer = Surface()
+    renderer: Surface | Renderer = Surface()
     model: str = DEFAULT_MODEL
     merge_blank: bool = False
     regions: bool = False
@@ -110,7 +110,7 @@ RECIPES: Mapping[str, Recipe] = {
         Recipe(
             name="pointblip",
             renderer=RayTracer(),
-            model="Salesforce/blip2-itm-vit-g",
+            model=BLIP2_MODEL,
             prompts="comparative",
             name_rule="max-max",
             example_rule="max-min",

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from pointspeak.io import ReadOptions
 from pointspeak.recipes import RecipeName
 from pointspeak.shape import Up
 
@@ -31,3 +32,16 @@ class ModelOptions:
 
     cache: Annotated[bool, Parameter(negative="--no-cache")] = True
     "Keep each object's features, so that it is not drawn and encoded again."
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    columns: str | None = None
+    "Where x, y and z are in a table: names, or positions counted from 1, as in 4,5,6."
+
+    split_by: str | None = None
+    "A field or column; each of its values becomes an object."
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.columns, self.split_by)

@@ -35,3 +35,6 @@ class Scorer:
             scores = scores + match_examples(queries, self.examples, count, rule)
         odds = np.exp(100 * (scores - scores.max(axis=1, keepdims=True)))
         return odds / odds.sum(axis=1, keepdims=True)
+
+    def uncertain(self, queries: Features):
+        return self.probabilities(queries).max(axis=1) < 0.5
