@@ -1,0 +1,1 @@
+"""The texts that stand for a label."""
