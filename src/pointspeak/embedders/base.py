@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from pointspeak.arrays import Floats
+from pointspeak.arrays import Floats, Pixels
 from pointspeak.shape import Shape, Up
 
 
@@ -26,5 +26,8 @@ class Embedder(Protocol):
     @property
     def key(self) -> str:
         """Names the renderer, its version and settings, and the encoder's key."""
+
+    def pictures(self, shape: Shape, up: Up) -> Pixels:
+        """What the model sees: `(views, height, width, 3)`."""
 
     def embed(self, shape: Shape, up: Up) -> Embedding: ...

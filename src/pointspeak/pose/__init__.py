@@ -1,0 +1,1 @@
+"""Finds how an object stands: its up direction, its heading and its mirror planes."""
