@@ -61,7 +61,7 @@ def read_array(
         limits.POINTS.check(max(shape))
         if _is_transposed(shape):
             limits.UNPACKED_BYTES.check(math.prod(shape) * array.dtype.itemsize)
-            array, colors = array[:].T, None if colors is None else colors[:].T
+            array, colors = array[:].T, None
         yield from build_clouds(_chunks(array, options, colors, instances), split=split)
         return
     if split:
@@ -71,7 +71,7 @@ def read_array(
     item = 0
     for block, block_colors, _ in _slices(array, colors, None):
         if _is_transposed(shape):
-            block, block_colors = block.mT, None if block_colors is None else block_colors.mT
+            block, block_colors = block.mT, None
         for index, points in enumerate(block):
             own_colors = None if block_colors is None else block_colors[index]
             result = as_item(item, partial(build_cloud, _chunks(points, options, own_colors, None)))
@@ -97,7 +97,7 @@ def _slices(array: Rows, colors: Rows | None, instances: Rows | None) -> Iterato
         rows = slice(start, start + step)
         yield Chunk(
             array[rows],
-            None if colors is None else colors[rows],
+            None if colors is None else colors[rows][..., :3],
             None if instances is None else instances[rows].ravel(),
         )
 

@@ -66,11 +66,12 @@ class Bounds:
         center = (self._low / 2 + self._high / 2) * self._scale + self._offset
         return Measures(self.count, self.dropped, tuple(extent), tuple(center.tolist()))
 
-    def centered(self, points: NDArray[Any], size: float) -> Floats:
+    def centered(self, points: NDArray[Any], size: float, *, in_place: bool = False) -> Floats:
         """Move `(n, 3)` points to the origin in float64, and only then round them to float32."""
         factor = self._scale if _SAFE_SIZES[0] <= size <= _SAFE_SIZES[1] else self._scale / size
         center = (self._low / 2 + self._high / 2)[:, None]
-        result = np.empty((len(points), 3), dtype=np.float32)
+        in_place = in_place and points.dtype == np.float32
+        result = points if in_place else np.empty((len(points), 3), dtype=np.float32)
         for start in range(0, len(points), BLOCK_ROWS):
             axes = points[start : start + BLOCK_ROWS].T.astype(np.float64, order="C")
             axes -= center

@@ -1,11 +1,14 @@
 """Point clouds gathered block by block, in memory that does not grow with the file."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pointspeak.errors import ShapeError
 from pointspeak.io import limits
 from pointspeak.io.bounds import Bounds
 from pointspeak.io.colors import point_colors
@@ -16,6 +19,7 @@ KEPT_POINTS = 200_000
 # All the instances of one segmented file share this many.
 KEPT_POINTS_IN_ALL = 6_000_000
 CHUNK_ROWS = 2**18
+_METRES_IN_A_DEGREE = 111_320
 
 
 class Chunk(NamedTuple):
@@ -126,6 +130,17 @@ def build_clouds(
         cloud = clouds.pop(item)
         cloud.thin(keep)
         yield as_item(item, cloud.finish)
+
+
+def from_degrees(result: Shape | ShapeError) -> Shape | ShapeError:
+    """Stretch longitude and latitude to metres, the unit of the heights beside them."""
+    if isinstance(result, ShapeError) or not result.measures:
+        return result
+    longitude, latitude, _ = result.measures.center
+    if abs(longitude) > 360 or abs(latitude) > 90:
+        return result
+    stretch = (_METRES_IN_A_DEGREE * math.cos(math.radians(latitude)), _METRES_IN_A_DEGREE, 1)
+    return replace(result, points=result.points * np.array(stretch, dtype=np.float32))
 
 
 def group_rows(ids: NDArray[Any]) -> list[tuple[int | str, NDArray[np.intp]]]:

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from pointspeak.io.faults import ReadError
 from pointspeak.io.options import Column
 
+_HEIGHTS = ("z", "elevation", "elev", "height", "altitude", "alt", "up", "h")
 _POSITION_NAMES = (
     ("x", "y", "z"),
     *product(
         ("easting", "east", "e", "x"),
         ("northing", "north", "n", "y"),
-        ("z", "elevation", "elev", "height", "altitude", "alt", "up", "h"),
+        _HEIGHTS,
     ),
     ("points0", "points1", "points2"),
     *(
@@ -34,6 +35,7 @@ _COLOR_NAMES = (
     ("colorr", "colorg", "colorb"),
     ("rf", "gf", "bf"),
 )
+_DEGREE_NAMES = tuple(product(("longitude", "lon", "long", "lng"), ("latitude", "lat"), _HEIGHTS))
 POINT_TO_COLUMNS = "name the columns of x, y and z with --columns, counting from 1 (as in 4,5,6)"
 
 
@@ -45,6 +47,11 @@ class Layout:
     color: tuple[int, ...] | None = None
     instance: int | None = None
 
+    @property
+    def used(self) -> tuple[int, ...]:
+        instance = () if self.instance is None else (self.instance,)
+        return (*self.position, *(self.color or ()), *instance)
+
 
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
@@ -54,6 +61,10 @@ def plain_name(name: str) -> str:
 
 def find_position(names: Sequence[str]) -> tuple[int, ...] | None:
     return _find_triple(names, _POSITION_NAMES)
+
+
+def find_degrees(names: Sequence[str]) -> tuple[int, ...] | None:
+    return _find_triple(names, _DEGREE_NAMES)
 
 
 def find_color(names: Sequence[str]) -> tuple[int, ...] | None:

@@ -1,25 +1,21 @@
 """Label files: a list of labels as people save it, or labels with their descriptions."""
 
 import csv
+import json
 import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from io import StringIO
 from pathlib import Path
 
 from pointspeak.errors import UsageError
 from pointspeak.io import limits
-from pointspeak.io.columns import plain_name
 from pointspeak.io.faults import ReadError, cause_of
+from pointspeak.io.label_lists import Entry, is_label_heading, parse_list
 
-type Entry = tuple[str, list[str]]
-
-_LABEL_HEADINGS = ("label", "classname", "class", "category", "categorie", "classe", "name")
-_DESCRIPTION_HEADINGS = ("description", "prompt")
-_ASSIGNMENT = re.compile(r"""^\s*("[^\n]*"|'[^\n]*'|[\w -]+?)\s*=\s*[\["']""", re.MULTILINE)
-_LIST_MARK = re.compile(r"^(?:[-*\u2022]|\d+[.)])\s+")
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[\w -]+)[ \t]*=[ \t]*[\["']""", re.MULTILINE
+)
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
@@ -35,10 +31,13 @@ def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
         limits.LABEL_BYTES.check(len(text))
         if "\0" in text:
             raise UnicodeError
-        is_toml = path.suffix.lower() == ".toml" or _ASSIGNMENT.search(text)
-        return _without_repeats(_from_toml(text) if is_toml else _from_rows(_rows(text)))
+        if path.suffix.lower() == ".toml" or _ASSIGNMENT.search(text):
+            return _without_repeats(_from_toml(text))
+        if path.suffix.lower() == ".json":
+            return _without_repeats(_from_json(text))
+        return _without_repeats(parse_list(text))
     except UnicodeError:
-        raise UsageError(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+        raise UsageError(f"{path}: it is not UTF-8 text; save it as UTF-8 text or CSV") from None
     except (OSError, ReadError, csv.Error, RecursionError) as error:
         raise UsageError(f"{path}: {cause_of(error)}") from None
 
@@ -62,21 +61,30 @@ def _from_toml(text: str) -> list[Entry]:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ReadError(f'{error}; each entry should read "label" = ["description", ...]') from None
-    entries = []
-    for label, value in table.items():
-        descriptions = value if isinstance(value, list) else [value]
+    return _from_mapping(table)
+
+
+def _from_json(text: str) -> list[Entry]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise ReadError(f"it is not valid JSON: {error}") from None
+    if isinstance(value, dict):
+        return _from_mapping(value)
+    if not isinstance(value, list) or not all(isinstance(label, str) for label in value):
+        raise ReadError("expected a list of labels, or each label's list of descriptions")
+    return [(label, []) for label in value]
+
+
+def _from_mapping(table: dict[str, object]) -> list[Entry]:
+    lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
+    for label, descriptions in lists.items():
         if not all(isinstance(description, str) for description in descriptions):
             raise ReadError(f"the descriptions of {label!r} must be text in quotes")
-        entries.append((label, descriptions))
-    return entries
-
-
-def _rows(text: str) -> list[list[str]]:
-    return [[c.strip() for c in r] for r in csv.reader(StringIO(text)) if r]
-
-
-def _from_rows(rows: list[list[str]]) -> list[Entry]:
-    return [(cell, []) for row in rows for cell in row if cell]
+    is_numbered = all(key.isdecimal() and len(lists[key]) == 1 for key in lists)
+    if is_numbered or (len(lists) == 1 and is_label_heading(*lists)):
+        return [(label, []) for labels in lists.values() for label in labels]
+    return list(lists.items())
 
 
 def _without_repeats(entries: list[Entry]) -> dict[str, list[str]]:

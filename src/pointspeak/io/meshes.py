@@ -1,10 +1,11 @@
 """Checked, centred triangle meshes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pointspeak.arrays import Floats, Indices, Pixels
 from pointspeak.io import limits
@@ -28,20 +29,53 @@ class Mesh:
     uv: NDArray[Any] | None = None
     texture: Pixels | None = None
 
-    def with_vertices(self, rows: NDArray[Any], faces: NDArray[Any]) -> Mesh:
+    @property
+    def has_faces(self) -> bool:
+        return self.faces is not None and len(self.faces) > 0
+
+    def check(self) -> None:
+        if self.faces is not None:
+            check_indices(self.faces, len(self.points))
+
+    def with_vertices(self, rows: NDArray[Any], faces: NDArray[Any] | None) -> Mesh:
         """Keep the vertices at `rows`, which the new `faces` index."""
-        points, colors, uv = (
-            None if values is None else values[rows]
-            for values in (self.points, self.colors, self.uv)
-        )
-        assert points is not None
-        return Mesh(points, faces, colors, uv, self.texture)
+        check_indices(rows, len(self.points))
+        colors, uv = (None if values is None else values[rows] for values in (self.colors, self.uv))
+        return Mesh(self.points[rows], faces, colors, uv, self.texture)
+
+    def only(self, rows: NDArray[Any] | slice) -> Mesh:
+        """Keep some faces, and the vertices that they use."""
+        assert self.faces is not None
+        faces = self.faces[rows]
+        check_indices(faces, len(self.points))
+        if faces.size * 8 < len(self.points):
+            used, faces = np.unique(faces, return_inverse=True)
+            return self.with_vertices(used, faces.reshape(-1, 3))
+        is_used = _used(faces, len(self.points))
+        renumbered = (np.cumsum(is_used, dtype=np.int32) - 1)[faces]
+        return self.with_vertices(np.flatnonzero(is_used), renumbered)
 
     def unwelded(self) -> Mesh:
         """Give each face three vertices of its own, so that it can have its own colour or uv."""
         assert self.faces is not None
-        check_indices(self.faces, len(self.points))
         return self.with_vertices(self.faces.ravel(), separate_faces(len(self.faces)))
+
+    def with_corner_uv(self, uv: NDArray[Any], texture: Pixels | None) -> Mesh:
+        """Texture the mesh from `(m, 3, 2)` coordinates. Only vertices on a seam are repeated."""
+        assert self.faces is not None
+        corners, uv = self.faces.ravel(), uv.reshape(-1, 2)
+        usual = np.zeros((len(self.points), 2), dtype=uv.dtype)
+        usual[corners] = uv
+        on_seam = np.flatnonzero((usual[corners] != uv).any(axis=1))
+        faces = corners.astype(np.int32)
+        faces[on_seam] = len(usual) + np.arange(len(on_seam))
+        rows = np.concatenate([np.arange(len(usual)), corners[on_seam].astype(np.intp)])
+        mesh = self.with_vertices(rows, faces.reshape(-1, 3))
+        return replace(mesh, uv=np.concatenate([usual, uv[on_seam]]), texture=texture)
+
+    def with_color(self, color: ArrayLike) -> Mesh:
+        """Paint the whole mesh in one 0..255 colour."""
+        return replace(self, colors=np.broadcast_to(np.asarray(color, np.uint8), self.points.shape))
 
     def with_face_colors(self, colors: NDArray[Any]) -> Mesh:
         """Paint each face with its row of `(m, 3)` colours."""
@@ -49,8 +83,15 @@ class Mesh:
         if painted is None:
             return self
         if (painted == painted[0]).all():
-            return replace(self, colors=np.broadcast_to(painted[0], self.points.shape))
+            return self.with_color(painted[0])
         return replace(self.unwelded(), colors=painted.repeat(3, axis=0))
+
+
+def joined_chunks(chunks: Iterable[Chunk]) -> Chunk:
+    """All of a mesh's vertices. They have colours only if every chunk has."""
+    points, colors, _ = zip(*chunks, strict=True)
+    has_colors = all(block is not None for block in colors)
+    return Chunk(np.concatenate(points), np.concatenate(colors) if has_colors else None)
 
 
 def separate_faces(count: int) -> Indices:
@@ -58,13 +99,16 @@ def separate_faces(count: int) -> Indices:
     return np.arange(3 * count, dtype=np.int32).reshape(-1, 3)
 
 
-def check_indices(indices: NDArray[Any], count: int, what: str = "vertex") -> None:
+def check_indices(indices: NDArray[Any], count: int) -> None:
     if indices.size and not (indices.min() >= 0 and indices.max() < count):
-        raise ReadError(f"a face uses a {what} that is not among the {count:,} in the file")
+        raise ReadError(f"a face uses a vertex that is not among the {count:,} in the file")
 
 
-def build_mesh(mesh: Mesh) -> Shape:
-    """Make a shape. Faces with a NaN or infinite vertex go, and so do vertices of no face."""
+def build_mesh(mesh: Mesh, *, owned: bool = False) -> Shape:
+    """Make a shape. Faces with a NaN or infinite vertex go, and so do vertices of no face.
+
+    With `owned`, float32 points are centred in place.
+    """
     if mesh.faces is None or not len(mesh.faces):
         return build_cloud([Chunk(mesh.points, mesh.colors)])
     limits.VERTICES.check(len(mesh.points))
@@ -80,17 +124,14 @@ def build_mesh(mesh: Mesh) -> Shape:
         if not len(faces):
             raise ReadError("every face has a NaN or infinite vertex")
     measures = counted
-    used = np.zeros(len(mesh.points), dtype=bool)
-    for start in range(0, len(faces), BLOCK_ROWS):
-        used[faces[start : start + BLOCK_ROWS].ravel().astype(np.intp)] = True
-    if not used.all():
-        faces = (np.cumsum(used, dtype=np.int32) - 1)[faces]
-        mesh = mesh.with_vertices(np.flatnonzero(used), faces)
+    if not _used(faces, len(mesh.points)).all():
+        mesh = replace(mesh, faces=faces).only(slice(None))
+        faces = np.ascontiguousarray(mesh.faces, dtype=np.int32)
         bounds = Bounds()
         bounds.add(mesh.points)
         measures = replace(bounds.measures(), points=counted.points, dropped=counted.dropped)
 
-    points = bounds.centered(mesh.points, max(measures.extent))
+    points = bounds.centered(mesh.points, max(measures.extent), in_place=owned)
     if not _has_area(points, faces):
         raise ReadError("none of its faces has any area, so it has no surface")
     uv = None
@@ -98,6 +139,13 @@ def build_mesh(mesh: Mesh) -> Shape:
         uv = np.nan_to_num(mesh.uv.astype(np.float32, order="C"), posinf=0, neginf=0)
     texture = None if uv is None else mesh.texture
     return Shape(points, faces, point_colors(mesh.colors), uv, texture, measures=measures)
+
+
+def _used(faces: NDArray[Any], count: int) -> NDArray[np.bool_]:
+    is_used = np.zeros(count, dtype=bool)
+    for start in range(0, len(faces), BLOCK_ROWS):
+        is_used[faces[start : start + BLOCK_ROWS].ravel().astype(np.intp)] = True
+    return is_used
 
 
 def _has_area(points: Floats, faces: Indices) -> bool:

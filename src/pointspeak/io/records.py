@@ -65,6 +65,16 @@ def record_chunks(
         )
 
 
+def as_records(columns: dict[str, NDArray[Any]]) -> NDArray[Any]:
+    """Join named columns into a structured array."""
+    count = len(next(iter(columns.values()), ()))
+    fields = [(name, values.dtype, values.shape[1:]) for name, values in columns.items()]
+    records = np.empty(count, fields)
+    for name, values in columns.items():
+        records[name] = values
+    return records
+
+
 def side_by_side(records: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
     """Some fields as an `(n, len(names))` array: a view, if they are neighbours of one type."""
     assert records.dtype.fields is not None

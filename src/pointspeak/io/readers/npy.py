@@ -1,6 +1,7 @@
 """NumPy's .npy files. Pickled objects are never loaded."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,9 +17,12 @@ from pointspeak.io.records import bytes_left
 
 
 class StoredArray:
-    """An array in an open .npy stream of `size` bytes, read a slice at a time."""
+    """An array in an open .npy stream of `size` bytes, read a slice at a time.
 
-    def __init__(self, file: IO[bytes], size: int) -> None:
+    `check` runs before any numbers are read.
+    """
+
+    def __init__(self, file: IO[bytes], size: int, check: Callable[[], None] | None = None) -> None:
         try:
             is_old = npy.read_magic(file) == (1, 0)
         except ValueError:
@@ -26,11 +30,12 @@ class StoredArray:
         header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
         self.shape, self._is_fortran, self.dtype = header(file)
         self._file, self._start, self._size = file, file.tell(), size
+        self._check = check
         self._whole: NDArray[Any] | None = None
 
     def __getitem__(self, rows: slice, /) -> NDArray[Any]:
-        if self.dtype.hasobject:
-            raise ReadError("it holds pickled Python objects, which are unsafe to load")
+        if self._check:
+            self._check()
         declared, found = math.prod(self.shape) * self.dtype.itemsize, self._size - self._start
         if declared > found:
             raise cut_short(declared, found, "bytes of numbers")

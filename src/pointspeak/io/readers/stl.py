@@ -1,13 +1,112 @@
-"""Meshes and clouds, read by trimesh."""
+"""STL meshes, as text or binary."""
 
+import codecs
+import re
 from pathlib import Path
+from typing import Any, BinaryIO
 
-from pointspeak.io.faults import Objects
-from pointspeak.io.memory import read_memory
+import numpy as np
+from numpy.typing import NDArray
+
+from pointspeak.io import limits
+from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.meshes import Mesh, build_mesh, separate_faces
 from pointspeak.io.options import ReadOptions
+from pointspeak.io.records import bytes_left, stream_records
+from pointspeak.io.tokens import Dialect, Lines, Positions, TextFile
+
+_HEADER_BYTES = 84
+_TRIANGLE = np.dtype([("normal", "V12"), ("corners", "V36"), ("color", "<u2")])
+_ENDING = re.compile(rb"end\s?solid[^\n]*[\s\0\x1a]*\Z", re.IGNORECASE)
+# What exporters leave in the colour field when they mean nothing by it.
+_UNSET_COLORS = (0xFFFF, 0xCCCC)
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    import trimesh
+    with path.open("rb") as file:
+        size = bytes_left(file)
+        start = file.read(512)
+        declared = int.from_bytes(start[80:_HEADER_BYTES], "little")
+        # Binary files may begin with "solid" too.
+        is_text = (
+            size != _HEADER_BYTES + declared * _TRIANGLE.itemsize
+            and start.removeprefix(codecs.BOM_UTF8).lstrip()[:5].lower() == b"solid"
+            and b"\0" not in start[:-1]
+        )
+        file.seek(0 if is_text else _HEADER_BYTES)
+        points, colors = (_text(file), None) if is_text else _binary(file, start, declared)
+    mesh = Mesh(points, separate_faces(len(points) // 3), colors)
+    yield build_mesh(mesh, owned=True)
 
-    yield from read_memory(trimesh.load_scene(path, process=False, skip_materials=True), options)
+
+def _binary(file: BinaryIO, start: bytes, count: int) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    if len(start) < _HEADER_BYTES:
+        raise ReadError("it is not an STL file, or it is cut short in its header")
+    found, spare = divmod(bytes_left(file), _TRIANGLE.itemsize)
+    if count > found:
+        raise cut_short(count, found, "triangles")
+    if count < found and not spare:
+        if count:
+            raise ReadError(f"its header declares {count:,} triangles, but it holds {found:,}")
+        # A writer that streams cannot know the count in advance.
+        count = found
+    limits.TRIANGLES.check(count)
+    corners, packed = np.empty(count, _TRIANGLE["corners"]), np.empty(count, np.uint16)
+    done = 0
+    for records in stream_records(file, _TRIANGLE, count):
+        rows = slice(done, done := done + len(records))
+        corners[rows], packed[rows] = records["corners"], records["color"]
+    colors = _face_colors(packed, start[:80])
+    return corners.view("<f4").reshape(-1, 3), None if colors is None else colors.repeat(3, axis=0)
+
+
+def _face_colors(packed: NDArray[np.uint16], header: bytes) -> NDArray[Any] | None:
+    """Five bits a channel. Materialise and VisCAM give the order and the top bit opposite senses."""
+    default = header.partition(b"COLOR=")[2][:3]
+    if len(default) == 3:
+        is_own, shifts = packed < 0x8000, (0, 5, 10)
+        is_own &= packed.any()
+    elif packed.max(initial=0) >= 0x8000 and not np.isin(packed, _UNSET_COLORS).all():
+        is_own, shifts, default = packed >= 0x8000, (10, 5, 0), bytes([200] * 3)
+    else:
+        return None
+    channels = (packed[:, None] >> np.array(shifts, dtype=np.uint16) & 31) * 255 // 31
+    return np.where(is_own[:, None], channels.astype(np.uint8), np.frombuffer(default, np.uint8))
+
+
+def _text(file: BinaryIO) -> NDArray[Any]:
+    blocks, loops, ending = [np.empty((0, 3))], 0, b""
+    for lines in TextFile(file, Dialect()):
+        loops += len(_find(lines, b"endloop"))
+        limits.TRIANGLES.check(loops)
+        tokens = _find(lines, b"vertex")
+        # A solid may have the word in its name.
+        tokens = tokens[~_in_names(lines, tokens)]
+        if len(tokens) and tokens[-1] + 3 >= len(lines.starts):
+            raise lines.fault(tokens[-1], "the file is cut short in a vertex")
+        blocks.append(lines.numbers(tokens[:, None] + np.arange(1, 4)))
+        ending = lines.text[-4096:]
+    if not _ENDING.search(ending):
+        raise ReadError("the file is cut short: it does not end with 'endsolid'")
+    points = np.concatenate(blocks)
+    if len(points) != 3 * loops:
+        raise ReadError(f"it has {len(points):,} vertices for {loops:,} facets, not three for each")
+    return points
+
+
+def _find(lines: Lines, word: bytes) -> Positions:
+    """The tokens that spell a word, in either case."""
+    tokens = np.flatnonzero(lines.ends - lines.starts == len(word))
+    for place in (0, *range(len(word) - 1, 0, -1)):
+        tokens = tokens[lines.data.take(lines.starts.take(tokens) + place) | 32 == word[place]]
+    return tokens
+
+
+def _in_names(lines: Lines, tokens: Positions) -> NDArray[np.bool_]:
+    is_name = np.zeros(len(lines.starts), dtype=bool)
+    solids = np.concatenate([_find(lines, b"solid"), _find(lines, b"endsolid")])
+    for line in np.searchsorted(lines.first, solids, side="right") - 1:
+        # A whole solid may also stand on one line.
+        if lines.widths[line] < 20:
+            is_name[lines.first[line] : lines.first[line] + lines.widths[line]] = True
+    return is_name[tokens]

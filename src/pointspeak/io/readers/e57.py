@@ -1,0 +1,104 @@
+"""E57 scans, streamed through libE57Format. A file's scans are posed and read as one cloud."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pointspeak.arrays import Doubles
+from pointspeak.io import limits
+from pointspeak.io.clouds import Chunk, build_cloud
+from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.isolation import isolated, still_working
+from pointspeak.io.options import ReadOptions
+from pointspeak.io.scenes import rotations
+
+_CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
+_SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
+_COLOR = ("colorRed", "colorGreen", "colorBlue")
+_BLOCK_ROWS = 2**16
+
+
+def read(path: Path, options: ReadOptions) -> Objects:
+    with path.open("rb") as file:
+        start = file.read(24)
+    if not start.startswith(b"ASTM-E57"):
+        raise ReadError("it is not an E57 file")
+    declared, size = int.from_bytes(start[16:], "little"), path.stat().st_size
+    if declared > size:
+        raise cut_short(declared, size, "bytes")
+    yield from isolated(_read, path, options)
+
+
+def _read(path: Path, options: ReadOptions) -> Objects:
+    from pye57 import libe57
+
+    try:
+        file = libe57.ImageFile(str(path), "r")
+        try:
+            root = file.root()
+            listing = root["data3D"] if root.isDefined("data3D") else []
+            scans = [listing[index] for index in range(len(listing))]
+            limits.POINTS.check(sum(scan["points"].childCount() for scan in scans))
+            has_color = all(all(map(_prototype(scan).isDefined, _COLOR)) for scan in scans)
+            yield build_cloud(chunk for scan in scans for chunk in _chunks(file, scan, has_color))
+        finally:
+            file.close()
+    except libe57.E57Exception as error:
+        raise ReadError(f"the data is damaged ({str(error).splitlines()[0]})") from None
+
+
+def _prototype(scan: Any) -> Any:
+    from pye57 import libe57
+
+    return libe57.StructureNode(scan["points"].prototype())
+
+
+def _chunks(file: Any, scan: Any, has_color: bool) -> Iterator[Chunk]:
+    from pye57 import libe57
+
+    declared, prototype = scan["points"].childCount(), _prototype(scan)
+    if not declared:
+        return
+    is_cartesian = all(map(prototype.isDefined, _CARTESIAN))
+    state = "cartesianInvalidState" if is_cartesian else "sphericalInvalidState"
+    has_state = prototype.isDefined(state)
+    names = [*(_CARTESIAN if is_cartesian else _SPHERICAL), *_COLOR * has_color]
+    names += [state] * has_state
+    values = np.empty((len(names), min(declared, _BLOCK_ROWS)))
+    buffers = libe57.VectorSourceDestBuffer()
+    for name, row in zip(names, values, strict=True):
+        buffers.append(libe57.SourceDestBuffer(file, name, row, len(row), True, True))
+    rotation, translation = _pose(scan)
+    reader, found = scan["points"].reader(buffers), 0
+    try:
+        while count := reader.read():
+            still_working()
+            found += count
+            block = values[:, :count]
+            if has_state:
+                block = block.compress(block[-1] == 0, axis=1)
+            axes = block[:3] if is_cartesian else _from_spherical(*block[:3])
+            yield Chunk((rotation @ axes + translation).T, block[3:6].T if has_color else None)
+    finally:
+        reader.close()
+    if found < declared:
+        raise cut_short(declared, found, "points in a scan")
+
+
+def _from_spherical(distance: Doubles, azimuth: Doubles, elevation: Doubles) -> Doubles:
+    level = distance * np.cos(elevation)
+    return np.array(
+        [level * np.cos(azimuth), level * np.sin(azimuth), distance * np.sin(elevation)]
+    )
+
+
+def _pose(scan: Any) -> tuple[Doubles, Doubles]:
+    def numbers(part: str, axes: str) -> Doubles:
+        paths = [f"pose/{part}/{axis}" for axis in axes]
+        if not scan.isDefined("pose") or not scan["pose"].isDefined(part):
+            return np.zeros(len(axes))
+        return np.array([scan[path].value() for path in paths], dtype=np.float64)
+
+    return rotations(numbers("rotation", "xyzw")[None])[0], numbers("translation", "xyz")[:, None]
