@@ -5,6 +5,9 @@ from typing import Protocol
 
 from pointspeak.arrays import Floats, Pixels
 
+VERSION = 1
+"""Part of every cache's key. Raise it with any change to this package that moves the features."""
+
 
 class Encoder(Protocol):
     """Turns pictures and texts into unit features. Safe to call from several threads."""
@@ -13,8 +16,12 @@ class Encoder(Protocol):
     def key(self) -> str:
         """Names the model, its revision and every option that changes its features."""
 
+    @property
+    def device(self) -> str:
+        """Where the model runs: `cpu`, `cuda`, `cuda:N` or `mps`."""
+
     def encode_images(self, images: Pixels) -> Floats:
-        """`(k, height, width, 3) uint8` to `(k, n, dim)`; n is 1 for CLIP and SigLIP."""
+        """`(k, height, width, 3) uint8` to `(k, n, dim)`; n is 1, 5 with regions, 32 for BLIP-2."""
 
     def encode_texts(self, texts: Sequence[str]) -> Floats:
         """Texts to `(len(texts), dim)`."""

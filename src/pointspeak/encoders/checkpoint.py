@@ -15,6 +15,7 @@ from pointspeak.progress import announce
 from pointspeak.storage import cache_dir, fingerprint, write_atomic
 
 FILE_PATTERNS = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+MODEL_TYPES = ("clip", "siglip", "blip-2")
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,7 @@ class Checkpoint:
 
     def settings(self, file: str) -> dict[str, Any]:
         """A JSON file of the model; empty if it has none of that name."""
-        path = self.folder / file
-        try:
-            return json.loads(path.read_bytes()) if path.exists() else {}
-        except ValueError as error:
-            raise ModelError(f"{path} is not valid JSON: {error}") from error
+        return _read_settings(self.folder / file)
 
     def weight(self, name: str) -> Floats:
         return self._file_with(name).get_tensor(name).astype(np.float32, copy=False)
@@ -74,7 +71,7 @@ def find_checkpoint(model: str | Path) -> Checkpoint:
     """Only the first call for a hub name uses the network; its revision is then kept."""
     folder = Path(model).expanduser()
     if str(model) and folder.is_dir():
-        _require_files(str(model), folder)
+        _require_usable(str(model), folder)
         return Checkpoint(str(model), folder.resolve(), _content_digest(folder))
     name = str(model)
     if isinstance(model, Path) or name.startswith((".", "~")) or folder.anchor or folder.exists():
@@ -83,12 +80,22 @@ def find_checkpoint(model: str | Path) -> Checkpoint:
     record = cache_dir() / "models" / f"{fingerprint(name)}.json"
     files = [Path(file) for file in json.loads(record.read_bytes())] if record.exists() else []
     if not files or not all(file.exists() for file in files):
-        folder = _download(name, revision=files[0].parent.name if files else None)
-        _require_files(name, folder)
+        announce(f"Fetching the model {name}. This happens once.")
+        folder = _download(name, files[0].parent.name if files else None, ["config.json"])
+        _require_supported(name, folder)
+        folder = _download(name, folder.name, FILE_PATTERNS)
+        _require_usable(name, folder)
         files = _model_files(folder.absolute())
         write_atomic(record, json.dumps([str(file) for file in files]).encode())
     folder = files[0].parent
     return Checkpoint(name, folder, f"{name}@{folder.name}")
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError as error:
+        raise ModelError(f"{path} is not valid JSON: {error}") from error
 
 
 def _weight_files(folder: Path) -> list[Path]:
@@ -99,9 +106,19 @@ def _model_files(folder: Path) -> list[Path]:
     return sorted(file for pattern in FILE_PATTERNS for file in folder.glob(pattern))
 
 
-def _require_files(name: str, folder: Path) -> None:
+def _require_supported(name: str, folder: Path) -> None:
     if not (folder / "config.json").exists():
         raise ModelError(f"Model {name} has no config.json. It must be in transformers' format.")
+    model_type = _read_settings(folder / "config.json").get("model_type")
+    if model_type not in MODEL_TYPES:
+        raise ModelError(
+            f"Model {name} is of type {model_type}. Supported are CLIP, SigLIP and SigLIP 2 "
+            "with a fixed picture size, and BLIP-2, in transformers' format."
+        )
+
+
+def _require_usable(name: str, folder: Path) -> None:
+    _require_supported(name, folder)
     if not _weight_files(folder):
         raise ModelError(
             f"Model {name} has no model.safetensors. Pickled weights can run code, so they are "
@@ -123,13 +140,12 @@ def _content_digest(folder: Path) -> str:
     return record.read_text()
 
 
-def _download(name: str, revision: str | None) -> Path:
+def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
     """The hub client locks, resumes and renames finished files, and shows the progress."""
     from huggingface_hub import errors, snapshot_download
 
-    announce(f"Fetching the model {name}. This happens once.")
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=FILE_PATTERNS))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise ModelError(
             f"Model {name} is neither a folder nor a model that you may read on the Hugging Face "

@@ -12,11 +12,13 @@ from pointspeak.errors import ModelError, UsageError
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Preprocessing:
-    """Attributes:
-    size: Side of the square that the model takes.
-    shortest_edge: If set, scale to this and crop the middle; otherwise stretch to the square.
-    resample: One of Pillow's filters.
-    gain, offset: `(3,)`, from a pixel's bytes to the model's range.
+    """A checkpoint's image processor, without transformers.
+
+    Attributes:
+        size: Side of the square that the model takes.
+        shortest_edge: If set, scale to this and crop the middle; otherwise stretch to the square.
+        resample: One of Pillow's filters.
+        gain, offset: `(3,)`, from a pixel's bytes to the model's range.
     """
 
     size: int

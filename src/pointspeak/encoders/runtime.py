@@ -45,8 +45,9 @@ def supports(capability: str) -> bool:
 class Network:
     """A compiled model with one output. Calls block, release the GIL and take a core each."""
 
-    def __init__(self, compiled: ov.CompiledModel) -> None:
+    def __init__(self, compiled: ov.CompiledModel, blob: object = None) -> None:
         self.compiled = compiled
+        self._blob = blob  # An imported model reads its weights from this memory.
         self._idle: deque[ov.InferRequest] = deque()
 
     def __call__(self, inputs: Inputs) -> NDArray[Any]:
@@ -113,6 +114,4 @@ def compile_cached(key: object, build: Callable[[], ov.Model], *, exact: bool = 
 
     path = build_once(cache_dir() / "networks" / f"{fingerprint(key, machine)}.blob", save)
     blob = np.memmap(path, dtype=np.uint8, mode="c")
-    network = Network(core().import_model(ov.Tensor(blob, shared_memory=True), "CPU", settings))
-    network.blob = blob
-    return network
+    return Network(core().import_model(ov.Tensor(blob, shared_memory=True), "CPU", settings), blob)
