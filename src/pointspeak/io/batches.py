@@ -9,13 +9,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from pointspeak.errors import ShapeError
 from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk, build_cloud, build_clouds
 from pointspeak.io.columns import POINT_TO_COLUMNS, Layout, find_column, guess_color
 from pointspeak.io.faults import Objects, ReadError, as_item
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.records import BLOCK_BYTES, named_layout, record_chunks
+from pointspeak.shape import Shape
 
 # Position, then perhaps colour, normal, intensity, class and the like.
 MOST_COLUMNS = 16
@@ -75,8 +75,8 @@ def read_array(
         for index, points in enumerate(block):
             own_colors = None if block_colors is None else block_colors[index]
             result = as_item(item, partial(build_cloud, _chunks(points, options, own_colors, None)))
-            is_alone = shape[0] == 1 and not isinstance(result, ShapeError)
-            yield replace(result, item=None) if is_alone else result
+            is_alone = shape[0] == 1
+            yield replace(result, item=None) if is_alone and isinstance(result, Shape) else result
             item += 1
 
 

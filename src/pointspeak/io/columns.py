@@ -105,7 +105,7 @@ def guess_color(sample: NDArray[Any]) -> tuple[int, ...] | None:
             # Normals are the usual tenants of these columns.
             fits = not np.allclose(np.linalg.norm(values, axis=1), 1, atol=0.02)
         else:
-            fits = 32 <= values.max() <= 255 and bool((values == values.round()).all())
+            fits = bool(32 <= values.max() <= 255 and (values == values.round()).all())
         if fits:
             candidates.append((np.ptp(values, axis=1).mean(), first))
     if not candidates:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 LARGE_FILE_BYTES = 2**18
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(64)])
-_SPACE, _QUOTE, _PLUS, _MINUS, _POINT, _ZERO, _LOWER_E = b' "+-.0e'
+_SPACE, _QUOTE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _LOWER_E = b' "+-.09e'
 _NAN = tuple(b"nan")
 
 
 @cache
-def compiled[Function: Callable[..., Any]](function: Function) -> Function:
+def compiled(function: Callable[..., int]) -> Callable[..., int]:
     import numba
 
     try:
@@ -51,10 +51,11 @@ def parse_decimals(
             sign -= 2.0 * is_negative
             at += np.uint64(is_negative | (text[at] == _PLUS))
 
-        mantissa, power, first = 0, 0, at
-        while at < end and 0 <= (digit := int(text[at]) - _ZERO) <= 9:
+        mantissa, power = 0, 0
+        first = at
+        while at < end and _ZERO <= text[at] <= _NINE:
             if mantissa < 10**17:
-                mantissa = 10 * mantissa + digit
+                mantissa = 10 * mantissa + (int(text[at]) - _ZERO)
             else:
                 power += 1
             at += one
@@ -62,9 +63,9 @@ def parse_decimals(
         if at < end and text[at] == _POINT:
             at += one
             first = at
-            while at < end and 0 <= (digit := int(text[at]) - _ZERO) <= 9:
+            while at < end and _ZERO <= text[at] <= _NINE:
                 if mantissa < 10**17:
-                    mantissa = 10 * mantissa + digit
+                    mantissa = 10 * mantissa + (int(text[at]) - _ZERO)
                     power -= 1
                 at += one
             has_digits |= at > first
@@ -74,8 +75,8 @@ def parse_decimals(
             if at + one < end and (text[at] == _MINUS or text[at] == _PLUS):
                 at += one
             exponent = 0
-            while at < end and 0 <= (digit := int(text[at]) - _ZERO) <= 9 and exponent < 1000:
-                exponent = 10 * exponent + digit
+            while at < end and _ZERO <= text[at] <= _NINE and exponent < 1000:
+                exponent = 10 * exponent + (int(text[at]) - _ZERO)
                 at += one
             power += direction * exponent
 

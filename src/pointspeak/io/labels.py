@@ -7,15 +7,14 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pointspeak.errors import UsageError
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cause_of
 from pointspeak.io.label_lists import Entry, is_label_heading, parse_list
 
-_ASSIGNMENT = re.compile(
-    r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[\w -]+)[ \t]*=[ \t]*[\["']""", re.MULTILINE
-)
+_ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+("[^"\n]*"|'[^'\n]*'|[\w -]++)[ \t]*=[ \t]*[\["']""")
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
@@ -76,7 +75,7 @@ def _from_json(text: str) -> list[Entry]:
     return [(label, []) for label in value]
 
 
-def _from_mapping(table: dict[str, object]) -> list[Entry]:
+def _from_mapping(table: dict[str, Any]) -> list[Entry]:
     lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
     for label, descriptions in lists.items():
         if not all(isinstance(description, str) for description in descriptions):

@@ -61,7 +61,7 @@ def _from_trimesh(source: Any) -> Mesh:
     import trimesh
 
     if isinstance(source, trimesh.Scene):
-        transforms: dict[str, list[Any]] = {}
+        transforms: dict[Any, list[Any]] = {}
         for node in source.graph.nodes_geometry:
             transform, name = source.graph[node]
             if isinstance(source.geometry[name], trimesh.Trimesh | trimesh.PointCloud):
@@ -95,5 +95,5 @@ def _painted(mesh: Mesh, visual: Any) -> Mesh:
                     return replace(mesh, uv=np.asarray(visual.uv), texture=texture)
             color = getattr(material, "main_color", DEFAULT_COLOR)
             if (color != DEFAULT_COLOR).any():
-                return replace(mesh, colors=np.broadcast_to(color[:3], mesh.points.shape))
+                return mesh.with_color(color[:3])
     return mesh

@@ -35,7 +35,7 @@ class Triangles(NamedTuple):
 
 
 def triangulate(points: NDArray[Any], sizes: NDArray[Any], indices: NDArray[Any]) -> Triangles:
-    """Cut polygons of `sizes` corners, listed in turn in `indices`. Lines and points are left out."""
+    """Cut polygons of `sizes` corners, listed in turn in `indices`. Lines are left out."""
     if (sizes == 3).all():
         return Triangles()
     limits.CORNERS.check(int(sizes.max()))

@@ -1,6 +1,6 @@
 """Finding the points among the named arrays of an NPZ or HDF5 file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
@@ -17,28 +17,14 @@ from pointspeak.io.meshes import Mesh, build_mesh
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.polygons import triangulate
 
-_POINTS = [
-    "points",
-    "pointcloud",
-    "pointclouds",
-    "xyz",
-    "vertices",
-    "verts",
-    "pos",
-    "positions",
-    "coords",
-    "coord",
-    "coordinates",
-    "cloud",
-    "clouds",
-    "pc",
-    "pcs",
-    "pts",
-    "point",
-    "data",
-    "v",
-    "x",
-]
+# An array of points, and the arrays beside it.
+type Choice = tuple[Rows, dict[str, Rows]]
+
+# In order of preference.
+_POINTS = (
+    *("points", "pointcloud", "pointclouds", "xyz", "vertices", "verts", "pos", "positions"),
+    *("coords", "coord", "coordinates", "cloud", "clouds", "pc", "pcs", "pts", "data", "v", "x"),
+)
 _COLORS = ("colors", "colours", "color", "colour", "rgb", "vertexcolors")
 _FACES = ("faces", "triangles", "f")
 _NOT_POINTS = ("normal", "color", "colour", "rgb", "face", "triangle", "label", "mask", "feat")
@@ -95,9 +81,10 @@ def read_bundle(arrays: Mapping[str, Rows], options: ReadOptions) -> Objects:
 
 def _choose(
     groups: dict[str, dict[str, Rows]], options: ReadOptions
-) -> dict[str, tuple[Rows, dict[str, Rows]]]:
+) -> dict[str, Choice]:
     """In each group, the array named as points usually are; failing any, all that could be."""
-    named, others = {}, {}
+    named: dict[str, Choice] = {}
+    others: dict[str, Choice] = {}
     for group, siblings in groups.items():
         fitting = {name: array for name, array in siblings.items() if _fits(array, options)}
         axes = [list(siblings.values())[at] for at in find_position(list(siblings)) or ()]
@@ -120,7 +107,7 @@ def _fits(array: Rows, options: ReadOptions) -> bool:
     return is_real and len(array.shape) <= 3 and holds_points(array.shape, options)
 
 
-def _named(arrays: Mapping[str, Rows], names: Any) -> Rows | None:
+def _named(arrays: Mapping[str, Rows], names: Iterable[str]) -> Rows | None:
     plain = {plain_name(name): array for name, array in arrays.items()}
     return next((plain[name] for name in names if name in plain), None)
 

@@ -117,7 +117,8 @@ def _compose(moves: dict[str, Any]) -> Doubles:
 
 def _primitive(gltf: Gltf, primitive: Json, textures: dict[Any, Pixels | None]) -> Mesh:
     attributes, mode = primitive["attributes"], primitive.get("mode", _TRIANGLES)
-    decoded, indices = {}, None
+    decoded: dict[str, NDArray[Any]] = {}
+    indices = None
     if draco := _extension(primitive, _DRACO):
         decoded, indices = _decode_draco(gltf, draco)
         mode = _TRIANGLES if indices is not None else 0
@@ -189,7 +190,7 @@ def _texture(
 ) -> Pixels | None:
     with suppress(ReadError, KeyError, ValueError):
         entry = gltf.get("textures", index)
-        source = _extension(entry, "EXT_texture_webp").get("source", entry.get("source"))
+        source: Any = _extension(entry, "EXT_texture_webp").get("source", entry.get("source"))
         if source not in textures:
             textures[source] = read_texture(gltf.image(source))
         if (picture := textures[source]) is None or tint is None or tint.min() > 0.99:
@@ -206,4 +207,4 @@ def _upright_uv(uv: NDArray[Any], reference: Json) -> NDArray[Any]:
         cos, sin = np.cos(transform.get("rotation", 0)), np.sin(transform.get("rotation", 0))
         uv = (uv * transform.get("scale", 1)) @ np.array([[cos, -sin], [sin, cos]])
         uv = uv + transform.get("offset", 0)
-    return uv * np.float32([1, -1]) + np.float32([0, 1])
+    return np.stack([uv[:, 0], 1.0 - uv[:, 1]], axis=1)

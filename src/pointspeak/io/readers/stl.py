@@ -61,7 +61,7 @@ def _binary(file: BinaryIO, start: bytes, count: int) -> tuple[NDArray[Any], NDA
 
 
 def _face_colors(packed: NDArray[np.uint16], header: bytes) -> NDArray[Any] | None:
-    """Five bits a channel. Materialise and VisCAM give the order and the top bit opposite senses."""
+    """Five bits a channel. Materialise and VisCAM differ in their order and in the top bit."""
     default = header.partition(b"COLOR=")[2][:3]
     if len(default) == 3:
         is_own, shifts = packed < 0x8000, (0, 5, 10)

@@ -121,7 +121,7 @@ def _split(line: bytes, separator: bytes | None) -> Row:
         lines = tokenize(line + b"\n", Dialect(separator, quoted=True))[0]
         fields = lines.words(0) if len(lines) else []
     else:
-        fields = line.decode(errors="replace").split(separator and separator.decode())
+        fields = line.decode(errors="replace").split(separator.decode() if separator else None)
     return [field.strip().strip('"') for field in fields]
 
 
