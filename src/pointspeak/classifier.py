@@ -63,7 +63,7 @@ class Classifier:
         recipe: `default`, `fast`, `pointblip`, `pointclip-v2` or a `Recipe`.
         model: A hub name or folder, in place of the recipe's model.
         device: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
-        precision: `auto` or `fp32`.
+        precision: `auto`, `half` or `fp32`.
         up: The axis that points up: `auto`, `x`, `y`, `z`, `-x`, `-y` or `-z`.
         cache: Keep each object's features on disk.
         use_names: If False, `fit` learns from the examples alone, not their classes' names.

@@ -60,7 +60,8 @@ class Pipeline:
         self.cache = FeatureCache() if cache else None
         self.encoder = self.recipe.encoder(device=device, precision=precision)
         self.embedder = self.recipe.embedder(self.encoder)
-        self.threads = os.process_cpu_count() or 1
+        # A thread that waits for a GPU leaves its core free to draw the next object.
+        self.threads = (os.process_cpu_count() or 1) * (1 if self.encoder.device == "cpu" else 2)
 
     def stream(
         self,

@@ -5,7 +5,7 @@ A recipe is plain data, so an ablation is `dataclasses.replace(RECIPES["pointbli
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from pointspeak.embedders.base import Embedder
 from pointspeak.embedders.published import PublishedEmbedder, Renderer
@@ -61,7 +61,7 @@ class Recipe:
             return SurfaceEmbedder(encoder, fast=self.renderer.fast)
         return PublishedEmbedder(encoder, self.renderer)
 
-    def encoder(self, *, device: str = "auto", precision: Any = "auto") -> Encoder:
+    def encoder(self, *, device: str = "auto", precision: str = "auto") -> Encoder:
         return load_encoder(
             self.model,
             device=device,

@@ -27,8 +27,8 @@ class ModelOptions:
     device: str = "auto"
     "Where the model runs: auto, cpu, cuda, cuda:N or mps."
 
-    precision: Literal["auto", "fp32"] = "auto"
-    "The model's arithmetic; auto is the fastest that the device does well."
+    precision: Literal["auto", "half", "fp32"] = "auto"
+    "The model's arithmetic; auto is the fastest that the device does well, half rules out int8."
 
     cache: Annotated[bool, Parameter(negative="--no-cache")] = True
     "Keep each object's features, so that it is not drawn and encoded again."
