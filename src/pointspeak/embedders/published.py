@@ -11,7 +11,7 @@ from pointspeak.encoders.base import Encoder
 from pointspeak.shape import Shape, Up
 
 
-class CloudRenderer(Protocol):
+class Renderer(Protocol):
     """One paper's way of drawing a point cloud."""
 
     @property
@@ -29,7 +29,7 @@ class CloudRenderer(Protocol):
 @dataclass(frozen=True, slots=True)
 class PublishedEmbedder:
     encoder: Encoder
-    renderer: CloudRenderer
+    renderer: Renderer
 
     @property
     def key(self) -> str:

@@ -14,7 +14,7 @@ from pointspeak.errors import UsageError
 from pointspeak.progress import progress
 from pointspeak.storage import build_once, cache_dir, fingerprint
 
-TEXTS_A_STEP = 256
+TEXTS_A_STEP = 120
 
 
 class TextCache:
@@ -27,13 +27,15 @@ class TextCache:
         """Texts to `(len(texts), dim)`. What was encoded before an interruption is kept."""
         if isinstance(texts, str) or not len(texts):
             raise UsageError("Give a list of at least one text to encode.")
+        for text in texts:
+            if text != text.encode(errors="replace").decode():
+                raise UsageError(f"The text {text!a} has bytes that are not valid UTF-8.")
         path = build_once(cache_dir() / "texts" / self._file_name, _create)
         with self._lock, closing(sqlite3.connect(path, timeout=60)) as database:
             known: dict[str, bytes] = {}
             for text in set(texts):
                 known.update(database.execute("SELECT * FROM features WHERE text = ?", (text,)))
-            # Texts of like length make full batches.
-            missing = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
+            missing = sorted(set(texts) - known.keys())
             with progress("Encoding labels", len(missing)) as advance:
                 for step in batched(missing, TEXTS_A_STEP, strict=False):
                     rows = dict(zip(step, map(bytes, self._encode(step)), strict=True))

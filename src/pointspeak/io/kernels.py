@@ -1,4 +1,4 @@
-"""The two loops that NumPy cannot express. Numba compiles them, for large files only."""
+"""The two loops that NumPy cannot express. Numba compiles them once there is work enough."""
 
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +13,16 @@ LARGE_FILE_BYTES = 2**18
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(64)])
 _SPACE, _QUOTE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _LOWER_E = b' "+-.09e'
 _NAN = tuple(b"nan")
+
+
+_interpreted_tokens = 0
+
+
+def is_worth_compiling(tokens: int) -> bool:
+    """Whether many small files have cost as much time as loading Numba does."""
+    global _interpreted_tokens
+    _interpreted_tokens += tokens
+    return _interpreted_tokens > 2**21
 
 
 @cache
@@ -31,10 +41,12 @@ def parse_decimals(
     starts: NDArray[np.intp],
     ends: NDArray[np.intp],
     values: NDArray[np.float64],
+    exact_only: bool,
 ) -> int:
     """Parse plain decimal numbers into `values`. Any other token gets infinity, and is counted.
 
-    Up to 15 digits the result is exact; with more it is within two units in the last place.
+    Up to 15 digits the result is exact. With more it is within two units in the last place, or,
+    with `exact_only`, the token is passed over.
     """
     others = 0
     one = np.uint64(1)
@@ -80,7 +92,9 @@ def parse_decimals(
                 at += one
             power += direction * exponent
 
-        if has_digits and at == end and abs(power) < len(_POWERS_OF_TEN):
+        is_exact = mantissa < 2**53 and abs(power) <= 22
+        is_usable = is_exact or (not exact_only and abs(power) < len(_POWERS_OF_TEN))
+        if has_digits and at == end and is_usable:
             scale = _POWERS_OF_TEN[abs(power)]
             values[token] = sign * (mantissa / scale if power < 0 else mantissa * scale)
         elif ends[token] - starts[token] == 3 and (

@@ -14,7 +14,7 @@ from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cause_of
 from pointspeak.io.label_lists import Entry, is_label_heading, parse_list
 
-_ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+("[^"\n]*"|'[^'\n]*'|[\w -]++)[ \t]*=[ \t]*[\["']""")
+_ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+("(\\.|[^"\n])*+"|[\w -]++)[ \t]*=[ \t]*[\["']""")
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
@@ -60,7 +60,10 @@ def _from_toml(text: str) -> list[Entry]:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ReadError(f'{error}; each entry should read "label" = ["description", ...]') from None
-    return _from_mapping(table)
+    entries = _from_mapping(table)
+    if list(table) in (["labels"], ["classes"], ["names"]):
+        return [(label, []) for label in entries[0][1]]
+    return entries
 
 
 def _from_json(text: str) -> list[Entry]:
@@ -69,7 +72,11 @@ def _from_json(text: str) -> list[Entry]:
     except ValueError as error:
         raise ReadError(f"it is not valid JSON: {error}") from None
     if isinstance(value, dict):
-        return _from_mapping(value)
+        entries = _from_mapping(value)
+        is_numbered = all(key.isdecimal() and isinstance(value[key], str) for key in value)
+        if is_numbered or (len(value) == 1 and is_label_heading(*value)):
+            return [(label, []) for _, labels in entries for label in labels]
+        return entries
     if not isinstance(value, list) or not all(isinstance(label, str) for label in value):
         raise ReadError("expected a list of labels, or each label's list of descriptions")
     return [(label, []) for label in value]
@@ -80,9 +87,6 @@ def _from_mapping(table: dict[str, Any]) -> list[Entry]:
     for label, descriptions in lists.items():
         if not all(isinstance(description, str) for description in descriptions):
             raise ReadError(f"the descriptions of {label!r} must be text in quotes")
-    is_numbered = all(key.isdecimal() and len(lists[key]) == 1 for key in lists)
-    if is_numbered or (len(lists) == 1 and is_label_heading(*lists)):
-        return [(label, []) for labels in lists.values() for label in labels]
     return list(lists.items())
 
 

@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from pointspeak.arrays import Doubles
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cut_short
-from pointspeak.io.kernels import LARGE_FILE_BYTES, compiled, parse_decimals
+from pointspeak.io.kernels import LARGE_FILE_BYTES, compiled, is_worth_compiling, parse_decimals
 from pointspeak.io.records import bytes_left
 
 type Positions = NDArray[np.intp]
@@ -163,26 +164,30 @@ class Lines:
     def parse(self, tokens: Positions) -> tuple[Doubles, NDArray[np.bool_]]:
         """The tokens' values, and which are words, whose value is NaN."""
         starts, ends = self.starts.take(tokens.ravel()), self.ends.take(tokens.ravel())
-        digits, values = self.digits, np.full(tokens.size, np.inf)
-        if self.is_large:
-            data = np.frombuffer(digits, dtype=np.uint8)
-            is_done = not compiled(parse_decimals)(data, starts, ends, values)
-        else:
-            try:
-                pairs = zip(starts.tolist(), ends.tolist(), strict=True)
-                texts = [digits[start:end] for start, end in pairs]
-                is_done = b"_" not in digits or b"_" not in b"".join(texts)
-                if is_done:
-                    values = np.fromiter(map(float, texts), np.float64, len(texts))
-            except ValueError:
-                is_done = False
-        is_word = np.zeros(tokens.size, dtype=bool)
-        for place in [] if is_done else np.flatnonzero(values == np.inf).tolist():
-            token = digits[starts[place] : ends[place]].decode(errors="replace")
-            value = parse_number(token, grouped=self.grouped)
-            values[place] = math.nan if value is None else value
-            is_word[place] = value is None
+        values, is_word = np.empty(tokens.size), np.zeros(tokens.size, dtype=bool)
+        left: Positions | None = np.arange(0 if self.is_large else tokens.size)
+        if is_worth_compiling(tokens.size) or self.is_large:
+            # A small file's numbers must not depend on which of the two parsers met them.
+            data = np.frombuffer(self.digits, dtype=np.uint8)
+            others = compiled(parse_decimals)(data, starts, ends, values, not self.is_large)
+            left = np.flatnonzero(values == np.inf) if others else None
+        if left is not None:
+            pairs = zip(starts[left].tolist(), ends[left].tolist(), strict=True)
+            texts = [self.digits[start:end] for start, end in pairs]
+            values[left], is_word[left] = _interpret(texts, grouped=self.grouped)
         return values.reshape(tokens.shape), is_word.reshape(tokens.shape)
+
+
+def _interpret(texts: list[bytes], *, grouped: bool) -> tuple[Doubles, bool | list[bool]]:
+    # Python reads 1_2 as twelve.
+    if b"_" not in b"".join(texts):
+        with suppress(ValueError):
+            return np.fromiter(map(float, texts), np.float64, len(texts)), False
+    known = {
+        text: parse_number(text.decode(errors="replace"), grouped=grouped) for text in set(texts)
+    }
+    values = [known[text] for text in texts]
+    return np.array(values, dtype=np.float64), [value is None for value in values]
 
 
 class TextFile:
@@ -215,6 +220,7 @@ class TextFile:
             if b"\0" in text and text.count(b"\0") > 1:
                 raise ReadError(NOT_TEXT)
             text = dialect.clean(text) if dialect.clean else text
+            text = text if text.endswith(b"\n") else text + b"\n"
             lines, count = tokenize(text, dialect, line_number, is_large=self._is_large)
             line_number += count
             if len(lines):
@@ -236,7 +242,7 @@ class TextFile:
                 yield block[:end]
         if rest.strip():
             self.ends_in_newline = False
-            yield unix_lines(rest) + b"\n"
+            yield unix_lines(rest)
 
 
 def unix_lines(text: bytes) -> bytes:
@@ -253,16 +259,17 @@ def tokenize(
         is_gap |= data == extra[0]
     if dialect.quoted and b'"' in text:
         is_gap &= ~_in_quotes(data, is_gap)
-    ends = np.flatnonzero(is_gap)
-    starts = np.empty_like(ends)
-    starts[:1] = 0
-    np.add(ends[:-1], 1, out=starts[1:])
-    line_ends = np.flatnonzero(data.take(ends) == _NEWLINE) + 1
-    count = len(line_ends)
-    if dialect.separator is None and not (is_token := ends > starts).all():
-        line_ends = np.cumsum(is_token).take(line_ends - 1)
-        kept = np.flatnonzero(is_token)
-        starts, ends = starts.take(kept), ends.take(kept)
+    if dialect.separator is None and (is_gap[0] or (is_gap[1:] & is_gap[:-1]).any()):
+        edges = np.flatnonzero(np.diff(is_gap, prepend=True))
+        starts, ends = edges[::2].copy(), edges[1::2].copy()
+        line_ends = starts.searchsorted(np.flatnonzero((data == _NEWLINE) & is_gap))
+    else:
+        # Each gap is one byte, which halves the work.
+        ends = np.flatnonzero(is_gap)
+        starts = np.empty_like(ends)
+        starts[:1] = 0
+        np.add(ends[:-1], 1, out=starts[1:])
+        line_ends = np.flatnonzero(data.take(ends) == _NEWLINE) + 1
     widths = line_ends.copy()
     widths[1:] -= line_ends[:-1]
     first = line_ends - widths
@@ -275,7 +282,7 @@ def tokenize(
     elif dialect.decimal is None:
         digits = text.replace(b",", b".")
     lines = Lines(text, digits, starts, ends, first, widths, line_number, is_large, dialect.grouped)
-    return lines, count
+    return lines, len(line_ends)
 
 
 def _in_quotes(data: NDArray[np.uint8], is_gap: NDArray[np.bool_]) -> NDArray[np.bool_]:

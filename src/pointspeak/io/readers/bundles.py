@@ -79,9 +79,7 @@ def read_bundle(arrays: Mapping[str, Rows], options: ReadOptions) -> Objects:
             yield ShapeError("", str(error), name)
 
 
-def _choose(
-    groups: dict[str, dict[str, Rows]], options: ReadOptions
-) -> dict[str, Choice]:
+def _choose(groups: dict[str, dict[str, Rows]], options: ReadOptions) -> dict[str, Choice]:
     """In each group, the array named as points usually are; failing any, all that could be."""
     named: dict[str, Choice] = {}
     others: dict[str, Choice] = {}

@@ -77,11 +77,14 @@ def _face_colors(packed: NDArray[np.uint16], header: bytes) -> NDArray[Any] | No
 def _text(file: BinaryIO) -> NDArray[Any]:
     blocks, loops, ending = [np.empty((0, 3))], 0, b""
     for lines in TextFile(file, Dialect()):
-        loops += len(_find(lines, b"endloop"))
+        letters = lines.data.take(lines.starts) | 32
+        lengths = lines.ends - lines.starts
+        loops += len(_find(lines, letters, lengths, b"endloop"))
         limits.TRIANGLES.check(loops)
-        tokens = _find(lines, b"vertex")
-        # A solid may have the word in its name.
-        tokens = tokens[~_in_names(lines, tokens)]
+        tokens = _find(lines, letters, lengths, b"vertex")
+        for keyword in (b"solid", b"endsolid"):
+            for token in _find(lines, letters, lengths, keyword):
+                tokens = _outside_name(lines, tokens, token)
         if len(tokens) and tokens[-1] + 3 >= len(lines.starts):
             raise lines.fault(tokens[-1], "the file is cut short in a vertex")
         blocks.append(lines.numbers(tokens[:, None] + np.arange(1, 4)))
@@ -94,19 +97,17 @@ def _text(file: BinaryIO) -> NDArray[Any]:
     return points
 
 
-def _find(lines: Lines, word: bytes) -> Positions:
-    """The tokens that spell a word, in either case."""
-    tokens = np.flatnonzero(lines.ends - lines.starts == len(word))
-    for place in (0, *range(len(word) - 1, 0, -1)):
+def _find(lines: Lines, letters: NDArray[Any], lengths: Positions, word: bytes) -> Positions:
+    """The tokens, given their first letters and lengths, that spell a keyword in either case."""
+    tokens = np.flatnonzero((letters == word[0]) & (lengths == len(word)))
+    for place in (len(word) - 1, len(word) // 2):
         tokens = tokens[lines.data.take(lines.starts.take(tokens) + place) | 32 == word[place]]
     return tokens
 
 
-def _in_names(lines: Lines, tokens: Positions) -> NDArray[np.bool_]:
-    is_name = np.zeros(len(lines.starts), dtype=bool)
-    solids = np.concatenate([_find(lines, b"solid"), _find(lines, b"endsolid")])
-    for line in np.searchsorted(lines.first, solids, side="right") - 1:
-        # A whole solid may also stand on one line.
-        if lines.widths[line] < 20:
-            is_name[lines.first[line] : lines.first[line] + lines.widths[line]] = True
-    return is_name[tokens]
+def _outside_name(lines: Lines, tokens: Positions, solid: int) -> Positions:
+    """A solid may have "vertex" in its name, which runs to the end of the line."""
+    line = lines.first.searchsorted(solid, side="right") - 1
+    start, end = tokens.searchsorted([solid, lines.first[line] + lines.widths[line]])
+    # A whole solid may also stand on one line.
+    return np.delete(tokens, slice(start, end)) if 0 < end - start < 3 else tokens

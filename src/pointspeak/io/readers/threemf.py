@@ -15,15 +15,23 @@ from pointspeak.arrays import Doubles, Pixels
 from pointspeak.io import limits
 from pointspeak.io.colors import UNPAINTED
 from pointspeak.io.faults import Objects, ReadError
+from pointspeak.io.kernels import LARGE_FILE_BYTES
 from pointspeak.io.meshes import Mesh, build_mesh
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.readers.archives import check_unpacking, open_archive, open_member
 from pointspeak.io.scenes import place, walk
 from pointspeak.io.textures import read_texture
+from pointspeak.io.tokens import Dialect, tokenize
 
 type Attributes = dict[str, str]
 # A model part's name in the archive, and an object's id in that part.
 type Key = tuple[str, str]
+
+# Nearly all of a model is elements of these two forms. They bypass the XML parser, which would
+# call Python for each.
+_VERTEX = rb'<vertex x="[^"]++" y="[^"]++" z="[^"]++" ?/>\s*+'
+_TRIANGLE = rb'<triangle v1="[^"]++" v2="[^"]++" v3="[^"]++" ?/>\s*+'
+_PLAIN_RUN = re.compile(b"%b(?:%b){20,}+|%b(?:%b){20,}+" % (_VERTEX, _VERTEX, _TRIANGLE, _TRIANGLE))
 
 
 @dataclass(slots=True)
@@ -48,7 +56,7 @@ class _Model:
         self._entries: list[Attributes] = []
         self._texture_paths: dict[str, str] = {}
         self._palettes: dict[int, Pixels] = {}
-        package.parse(name, self._start)
+        package.parse(name, self._start, self._add_run)
 
     def mesh(self, own: _Object) -> Mesh:
         mesh = Mesh(np.array(own.points).reshape(-1, 3), np.array(own.indices).reshape(-1, 3))
@@ -100,6 +108,16 @@ class _Model:
             self._entries.append(attributes)
         elif tag == "texture2d":
             self._texture_paths[attributes["id"]] = _part_name(attributes["path"])
+
+    def _add_run(self, run: bytes) -> None:
+        """Take in plain vertex or triangle elements, whose values lie between their quotes."""
+        text = run.replace(b"\n", b" ") + b"\n"
+        lines = tokenize(text, Dialect(b'"', decimal="."), is_large=len(run) > LARGE_FILE_BYTES)[0]
+        values = np.arange(1, len(lines.starts), 2)
+        if run.startswith(b"<vertex"):
+            self._current.points.frombytes(lines.numbers(values).tobytes())
+        else:
+            self._current.indices.frombytes(lines.integers(values).astype(np.int64).tobytes())
 
     def _colors(self, group: int, entries: np.ndarray) -> Pixels | None:
         if group not in self._groups:
@@ -159,7 +177,12 @@ class _Package:
         with open_member(self._archive, member) as file:
             return file.read(member.file_size)
 
-    def parse(self, name: str, start: Callable[[str, Attributes], None]) -> None:
+    def parse(
+        self,
+        name: str,
+        start: Callable[[str, Attributes], None],
+        add_run: Callable[[bytes], None] | None = None,
+    ) -> None:
         def refuse(*_: object) -> None:
             raise ReadError("its XML has a DTD, which 3MF forbids")
 
@@ -167,12 +190,22 @@ class _Package:
             raise ReadError(f"its part {name[:80]!r} is missing")
         check_unpacking(self._members[name])
         parser = expat.ParserCreate()
+        parser.SetReparseDeferralEnabled(False)
         parser.StartElementHandler = start
         parser.StartDoctypeDeclHandler = refuse
         try:
             with open_member(self._archive, self._members[name]) as file:
                 while block := file.read(2**20):
-                    parser.Parse(block, False)
+                    block += file.read(1) if block.endswith(b"<") else b""
+                    # Inside a comment, text that looks like elements is none.
+                    add_run = None if b"!" in block and b"<!" in block else add_run
+                    done = 0
+                    for run in _PLAIN_RUN.finditer(block) if add_run else ():
+                        assert add_run is not None
+                        parser.Parse(block[done : run.start()], False)
+                        add_run(run[0])
+                        done = run.end()
+                    parser.Parse(block[done:], False)
             parser.Parse(b"", True)
         except expat.ExpatError as error:
             raise ReadError(f"its XML is cut short or damaged ({error})") from None

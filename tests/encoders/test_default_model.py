@@ -1,0 +1,62 @@
+"""The real default model, in the user's own cache."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from pointspeak.encoders import load_encoder
+from pointspeak.encoders.architecture import read_tower
+from pointspeak.encoders.checkpoint import find_checkpoint
+from pointspeak.encoders.image_tokens import ImageTokenizer
+from pointspeak.encoders.shortcuts import calibration_pictures, find_registers
+
+
+@pytest.fixture(scope="module")
+def pictures():
+    """A chair, a table, a lamp and a mug: mirrored and moved, so not what int8 was fitted to."""
+    return np.roll(calibration_pictures()[[0, 1, 3, 4], :, ::-1], 7, axis=2)
+
+
+@pytest.mark.parametrize(("merge_blank", "least"), [(False, 0.98), (True, 0.96)])
+def test_pictures_stay_near_transformers(default_reference, pictures, merge_blank, least):
+    features = load_encoder(merge_blank=merge_blank).encode_images(pictures)[:, 0]
+    assert np.vecdot(features, default_reference.images(pictures)).min() > least
+
+
+def test_texts_match_transformers(default_reference):
+    texts = ["a 3D model of a Chair.", "Bürostuhl", "台灯", "very " * 80 + "long"]
+    features = load_encoder().encode_texts(texts)
+    assert np.vecdot(features, default_reference.texts(texts)).min() > 0.999
+
+
+def test_merged_pictures_are_named_from_fewer_tokens(pictures):
+    encoder = load_encoder(merge_blank=True)
+    texts = [f"a 3d model of a {name}." for name in ("chair", "table", "lamp", "mug")]
+    scores = encoder.encode_images(pictures)[:, 0] @ encoder.encode_texts(texts).T
+    assert scores.argmax(axis=1).tolist() == [0, 1, 2, 3]
+
+    tower = read_tower(find_checkpoint("google/siglip2-base-patch16-224"), "vision")
+    tokenizer = ImageTokenizer(tower, registers=find_registers(tower))
+    assert len(tokenizer(pictures[0])) < 196 / 2
+
+
+def test_a_warm_run_is_offline_light_and_sends_no_telemetry(pictures):
+    encoder = load_encoder(device="cpu", merge_blank=True)
+    encoder.encode_images(pictures)
+    script = """
+import sys, uuid
+sockets = []
+sys.addaudithook(lambda event, _: event.startswith("socket.") and sockets.append(event))
+import numpy as np
+from pointspeak.encoders import load_encoder
+encoder = load_encoder(device="cpu", merge_blank=True)
+assert "openvino" not in sys.modules
+encoder.encode_images(np.full((1, 224, 224, 3), 255, np.uint8))
+encoder.encode_texts([f"a new label {uuid.uuid4()}"])
+heavy = {"torch", "transformers", "huggingface_hub", "openvino_telemetry", "openvino.tools.ovc"}
+assert not heavy & sys.modules.keys(), heavy & sys.modules.keys()
+assert not sockets, sockets
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
