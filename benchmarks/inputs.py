@@ -10,7 +10,7 @@ import trimesh
 from pointspeak.datasets import open_dataset
 from pointspeak.generated.samples import samples
 from pointspeak.prompts.vocabulary import EVERYDAY_OBJECTS
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 
 SMALL_FILE_POINTS = 2048
 

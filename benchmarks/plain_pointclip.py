@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from pointspeak import load
 from pointspeak.recipes import find_recipe
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 
 # The authors' Euler angles in degrees, and the tilt that they add to show more surface.
 ANGLES = [(turn, 0, 90) for turn in (45, 135, 225, 315, 0, 90, 180, 270)]

@@ -18,7 +18,7 @@ from pointspeak.generated.samples import samples
 from pointspeak.render.depth import DepthMaps
 from pointspeak.render.projection import RealisticProjection
 from pointspeak.render.raytraced import RayTracer
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 from pointspeak.shape import Shape
 
 TARGET = Path(__file__).parents[1] / "src/pointspeak/encoders/calibration.png"

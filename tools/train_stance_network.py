@@ -1,6 +1,6 @@
 """Train the stance network on generated shapes and write the weights that the package ships.
 
-    uv run tools/train_stance_network.py
+uv run tools/train_stance_network.py
 """
 
 from pathlib import Path
@@ -38,7 +38,9 @@ def main(objects: int = 6000, steps: int = 3000, batch: int = 16, out: Path = WE
         weights[f"{name}.weight"] = (torch.randn(inputs, outputs) / inputs**0.5).requires_grad_()
         weights[f"{name}.bias"] = torch.zeros(outputs, requires_grad=True)
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.03)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 8e-3, total_steps=steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 8e-3, total_steps=steps, pct_start=0.1
+    )
     truth, right = torch.zeros(batch, dtype=torch.long), []
     for step in range(steps):
         scores = stance_network(examples[torch.randint(objects, (batch,))].float(), weights, torch)

@@ -32,7 +32,10 @@ WEIGHTS = Path(__file__).parents[1] / "src/pointspeak/render/surface_network.saf
 CROP = 80
 VIEWS_AN_OBJECT = 3
 EXAMPLE = np.dtype(
-    [("evidence", np.int8, (CROP, CROP, CHANNELS)), ("surface", np.int8, (2 * CROP, 2 * CROP, SURFACE_CHANNELS))]
+    [
+        ("evidence", np.int8, (CROP, CROP, CHANNELS)),
+        ("surface", np.int8, (2 * CROP, 2 * CROP, SURFACE_CHANNELS)),
+    ]
 )
 
 
@@ -52,7 +55,9 @@ def examples_of(seed):
         if side:
             # Asked for the unseen side, the network would learn to paint fog around thin sheets.
             scanner = View.along(side.rotation[:, 2] @ pose.rotation)
-            view = View(scanner.azimuth + rng.uniform(-45, 45), scanner.elevation + rng.uniform(-20, 20))
+            view = View(
+                scanner.azimuth + rng.uniform(-45, 45), scanner.elevation + rng.uniform(-20, 20)
+            )
         camera, _ = Camera.framing(patches.points, view, rng.uniform(0.72, 0.92))
         seen = evidence(patches, camera)[0]
         true = mesh_surface(camera.project(vertices @ pose.rotation), mesh.faces)[0]
@@ -66,7 +71,9 @@ def example_pool(path, objects):
     if not path.exists():
         with atomic_path(path) as scratch:
             pool = np.lib.format.open_memmap(scratch, "w+", EXAMPLE, (objects * VIEWS_AN_OBJECT,))
-            for index, example in enumerate(e for seed in range(objects) for e in examples_of(seed)):
+            for index, example in enumerate(
+                e for seed in range(objects) for e in examples_of(seed)
+            ):
                 pool[index] = example
     return np.load(path, mmap_mode="r")
 
@@ -74,7 +81,9 @@ def example_pool(path, objects):
 def batch_of(pool, step, size):
     rng = np.random.default_rng([2, step])
     chosen = pool[rng.integers(len(pool), size=size)]
-    seen, true = (torch.from_numpy(chosen[name].copy()).permute(0, 3, 1, 2) for name in EXAMPLE.names)
+    seen, true = (
+        torch.from_numpy(chosen[name].copy()).permute(0, 3, 1, 2) for name in EXAMPLE.names
+    )
     if step % 2:
         seen, true = seen.flip(3), true.flip(3)
         for normal_x in (seen[:, 1], seen[:, 6], true[:, 1]):
@@ -95,12 +104,16 @@ class Network(torch.nn.Module):
 
     def conv(self, name, x, channels, kernel=3, stride=1):
         if name not in self.convs:
-            self.convs[name] = torch.nn.Conv2d(x.shape[1], channels, kernel, stride, (kernel - 1) // 2)
+            self.convs[name] = torch.nn.Conv2d(
+                x.shape[1], channels, kernel, stride, (kernel - 1) // 2
+            )
         return self.convs[name](x)
 
     def doubled(self, x):
         batch, channels, height, width = x.shape
-        blocks = x.permute(0, 2, 3, 1).reshape(batch, height, width, 2, channels // 2).transpose(2, 3)
+        blocks = (
+            x.permute(0, 2, 3, 1).reshape(batch, height, width, 2, channels // 2).transpose(2, 3)
+        )
         return blocks.reshape(batch, 2 * height, 2 * width, channels // 4).permute(0, 3, 1, 2)
 
     def forward(self, seen):
@@ -165,12 +178,18 @@ def main(work: Path, objects: int = 7000, steps: int = 12000, batch: int = 12, o
             optimiser.step()
         losses.append(loss.item())
         if (step + 1) % 200 == 0 or step + 1 == steps:
-            print(f"step {step + 1}: loss {math.fsum(losses) / len(losses):.4f}, {time.process_time():.0f} s", flush=True)
+            print(
+                f"step {step + 1}: loss {math.fsum(losses) / len(losses):.4f}, {time.process_time():.0f} s",
+                flush=True,
+            )
             losses.clear()
             with atomic_path(checkpoint) as scratch:
                 torch.save((step + 1, [part.state_dict() for part in parts]), scratch)
             with atomic_path(out) as scratch:
-                save_file({k: v.half().contiguous() for k, v in network.convs.state_dict().items()}, scratch)
+                save_file(
+                    {k: v.half().contiguous() for k, v in network.convs.state_dict().items()},
+                    scratch,
+                )
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ def test_threads_read_at_once(tmp_path):
 def test_a_shape_keeps_its_label_in_every_format(tmp_path):
     from pointspeak import Classifier
     from pointspeak.generated.samples import samples
-    from pointspeak.render.sampling import surface_points
+    from pointspeak.sampling import surface_points
 
     random = np.random.default_rng(0)
     chair = samples()["chair"]

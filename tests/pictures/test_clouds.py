@@ -7,8 +7,8 @@ from pointspeak.generated.samples import samples
 from pointspeak.generated.scans import one_sided_scan, random_scan
 from pointspeak.pose.frames import AXES
 from pointspeak.render.camera import View
-from pointspeak.render.sampling import surface_points
 from pointspeak.render.subject import Subject
+from pointspeak.sampling import surface_points
 from pointspeak.shape import Shape
 
 SAMPLES = samples()
@@ -62,7 +62,9 @@ def test_the_ground_does_not_take_over_the_frame(slope):
 
 def test_point_colours_come_from_the_visible_side():
     points = surface_points(cushion(1, 1, 1, roundness=1).shape(), 5000)
-    figure = Subject.of(cloud(points, colors=np.zeros((5000, 3), np.uint8))).standing(AXES["y"]).figure
+    figure = (
+        Subject.of(cloud(points, colors=np.zeros((5000, 3), np.uint8))).standing(AXES["y"]).figure
+    )
     figure.cloud.colors[np.arange(5000), np.where(figure.cloud.points[:, 2] > 0, 0, 2)] = 255
     red, green, blue = figure.draw(View(0, 0))[80:140, 80:140].reshape(-1, 3).T
     assert red.min() > 2.5 * max(green.max(), blue.max())
@@ -88,7 +90,8 @@ AWKWARD = {
     "an upright line": np.outer(np.linspace(0, 1, 300), [0, 1, 0]),
     "a level grid": np.indices((20, 1, 20)).reshape(3, -1).T,
     "a filled cube": np.indices((12, 12, 12)).reshape(3, -1).T,
-    "two tight clumps": np.random.default_rng(0).normal(0, 1e-4, (400, 3)) + np.arange(400)[:, None] % 2,
+    "two tight clumps": np.random.default_rng(0).normal(0, 1e-4, (400, 3))
+    + np.arange(400)[:, None] % 2,
     "specks": np.random.default_rng(0).random((300, 3)) * 1e-20,
     "light years": np.random.default_rng(0).random((300, 3)) * 1e25,
 }

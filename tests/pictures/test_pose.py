@@ -8,7 +8,7 @@ from pointspeak.pose.clutter import above_ground, object_points
 from pointspeak.pose.frames import AXES, boxed, standing, upright_points
 from pointspeak.pose.heading import posed
 from pointspeak.pose.sketch import Sketch, fit_plane
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 
 CLOUDS = {name: surface_points(mesh, 1024, seed=3) for name, mesh in samples().items()}
 
@@ -20,13 +20,19 @@ def turned(points, rotation):
 @pytest.mark.parametrize("axis", AXES)
 def test_an_axis_is_stood_up_without_mirroring(axis):
     assert np.linalg.det(standing(AXES[axis])) == pytest.approx(1)
-    assert upright_points(np.stack([0 * AXES[axis], 7 * AXES[axis]]), axis)[1].tolist() == [0, 0.5, 0]
+    assert upright_points(np.stack([0 * AXES[axis], 7 * AXES[axis]]), axis)[1].tolist() == [
+        0,
+        0.5,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_fitted_plane_agrees_with_the_singular_vectors(seed):
     rng = np.random.default_rng(seed)
-    points = Rotation.random(rng=rng).apply(rng.normal(0, [1, 0.7, 0.1], (12, 3))).astype(np.float32)
+    points = (
+        Rotation.random(rng=rng).apply(rng.normal(0, [1, 0.7, 0.1], (12, 3))).astype(np.float32)
+    )
     plane = np.empty(6, np.float32)
     fit_plane(points, np.arange(12, dtype=np.int32), plane)
     assert abs(plane[3:] @ np.linalg.svd(points - points.mean(axis=0))[2][2]) > 0.9999

@@ -5,7 +5,7 @@ from pointspeak.generated.parts import box, cushion, joined
 from pointspeak.render.camera import FILL, PICTURE_SIZE, Camera, View
 from pointspeak.render.mesh import MeshFigure, mesh_surface
 from pointspeak.render.raster import FAR, rasterise
-from pointspeak.render.sampling import face_areas, surface_points
+from pointspeak.sampling import face_areas, surface_points
 from pointspeak.shape import Shape
 
 SQUARE = np.array([[-0.5, -0.5, 0], [0.5, -0.5, 0], [0.5, 0.5, 0], [-0.5, 0.5, 0]], np.float32)

@@ -62,7 +62,10 @@ def test_predict_raises_an_error_that_names_the_input(cloud):
 def test_descriptions_count(cloud):
     described = {"thing one": "a thin pole", "thing two": ["a flat slab"]}
     for classifier in (Classifier(described), Classifier(list(described), descriptions=described)):
-        assert list(classifier.predict([cloud("slab"), cloud("pole")])) == ["thing two", "thing one"]
+        assert list(classifier.predict([cloud("slab"), cloud("pole")])) == [
+            "thing two",
+            "thing one",
+        ]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +122,7 @@ def test_a_class_is_given_for_each_source_or_each_object(write, cloud):
         classifier = Classifier().fit(["thin", "flat"], y)
         assert list(classifier.predict([cloud("slab"), cloud("pole")])) == ["y", "x"]
     with pytest.raises(UsageError, match="3 examples but 4 classes"):
-        Classifier().fit(["thin", "flat"], "x x y y".split())
+        Classifier().fit(["thin", "flat"], ["x", "x", "y", "y"])
 
 
 def test_a_bad_example_raises_unless_it_is_handled(cloud):

@@ -86,7 +86,9 @@ def test_ways_to_give_labels_and_options(run, write, labels):
 
 
 def test_columns_and_split_by_reach_the_reader(run, write, cloud):
-    rows = [[part, 0, *point] for part, kind in enumerate(["slab", "pole"]) for point in cloud(kind)]
+    rows = [
+        [part, 0, *point] for part, kind in enumerate(["slab", "pole"]) for point in cloud(kind)
+    ]
     np.savetxt("scan.csv", rows, "%g", ",", header="part,t,a,b,c", comments="")
     options = ["--columns", "a,b,c", "--split-by", "part", "--format", "json"]
     _, output, _ = run("classify", "scan.csv", *LABELS, *options)

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from pointspeak.embedders.geometry import describe_geometry
 from pointspeak.generated.samples import samples
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from PIL import Image
 from pointspeak import Classifier
 from pointspeak.cli import main
 from pointspeak.generated.samples import samples
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 
 LABELS = ["airplane", "chair", "mug", "table"]
 

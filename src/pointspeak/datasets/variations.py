@@ -11,7 +11,7 @@ from pointspeak.datasets.dataset import Dataset, Item
 from pointspeak.errors import UsageError
 from pointspeak.io import load
 from pointspeak.pose.frames import AXES, boxed, standing, turning
-from pointspeak.render.sampling import surface_points, thinned
+from pointspeak.sampling import surface_points, thinned
 from pointspeak.shape import Axis, Shape, Up
 
 type Pose = Literal["given", "turned", "any-axis", "random"] | Axis

@@ -39,7 +39,7 @@ class PublishedEmbedder:
         """What the model sees: `(views, 224, 224, 3)`."""
         # Imported here so that a run from cached features loads no compiled code.
         from pointspeak.pose.frames import upright_points
-        from pointspeak.render.sampling import surface_points
+        from pointspeak.sampling import surface_points
 
         if up == "auto":
             from pointspeak.pose.geometric import likely_up

@@ -75,8 +75,10 @@ def measure_backdrop(tower: Tower, white: Tokens, layers: int) -> Backdrop:
     """`white` is an all-white picture with a token for every patch."""
     packed = pack([white])
     transformer = Transformer(tower, RecordingOperations())
-    everyone = Attention(packed["slots"], packed["slots"], None, packed["places"])
-    x, projections = transformer.embed(packed), []
+    # The pack's padding is cut off: a backdrop has exactly one row for each position.
+    places = np.arange(len(white))
+    everyone = Attention(places[None], places[None], None, places)
+    x, projections = transformer.embed(packed)[places], []
     for index in range(layers):
         projections.append(transformer.project(x, index))
         x = transformer.layer(x, index, everyone)

@@ -81,7 +81,9 @@ def _legged(rng: Generator) -> Part:
         back = _block(rng, width, rise, pad, soft)
         if rng.random() < 0.35:
             back = _lattice(rng, width, rise, bar)
-        parts.append(back.turned(0, -rng.choice([0, 12 * rng.random()])).moved(0, level, -depth / 2))
+        parts.append(
+            back.turned(0, -rng.choice([0, 12 * rng.random()])).moved(0, level, -depth / 2)
+        )
         if rng.random() < 0.5:
             side = _block(rng, pad, rise * rng.uniform(0.3, 0.7) + thickness, depth, soft)
             if rng.random() < 0.4:
@@ -110,7 +112,9 @@ def _supports(rng: Generator, width: float, height: float, depth: float, bar: fl
     leg = box(bar, height, bar).moved(x, 0, z)
     if rng.random() < 0.4:
         splay = rng.uniform(1, 1.25)
-        leg = tube([(x * splay, 0, z * splay), (x, height, z)], [bar * rng.uniform(0.3, 0.5), bar / 2])
+        leg = tube(
+            [(x * splay, 0, z * splay), (x, height, z)], [bar * rng.uniform(0.3, 0.5), bar / 2]
+        )
     parts, low = [leg.paired(0).paired(2)], height * rng.uniform(0.15, 0.5)
     if rng.random() < 0.3:
         parts.append(box(bar / 2, bar / 2, 2 * z).moved(x, low).paired())
@@ -291,12 +295,18 @@ def _patterned(rng: Generator) -> Part:
             wheel = joined(lathe(rim), part.moved(hub).ringed(count))
             return wheel.turned(0, rng.choice([0, 90]))
         case 1:
-            step = np.ptp(part.points, axis=0) * rng.uniform(1, 1.5) * rng.permutation([1, 0, rng.integers(2)])
+            step = (
+                np.ptp(part.points, axis=0)
+                * rng.uniform(1, 1.5)
+                * rng.permutation([1, 0, rng.integers(2)])
+            )
             return joined(part.repeated(count, *step), tube([(0, 0, 0), step * (count - 1)], 0.02))
     x, _, z = np.ptp(part.points, axis=0) * rng.uniform(1.2, 3)
     rows = int(rng.integers(1, 6))
     plate = box(x * count, size / 8, z * rows).moved(x * (count - 1) / 2, 0, z * (rows - 1) / 2)
-    return joined(plate, part.repeated(count, x=x).repeated(rows, z=z)).turned(0, rng.choice([0, 90]))
+    return joined(plate, part.repeated(count, x=x).repeated(rows, z=z)).turned(
+        0, rng.choice([0, 90])
+    )
 
 
 def _extruded(rng: Generator) -> Part:
@@ -305,14 +315,22 @@ def _extruded(rng: Generator) -> Part:
     match rng.integers(3):
         case 0:
             eave = rng.uniform(0.1, 1)
-            gable = [(-0.5, 0), (0.5, 0), (0.5, eave), (0, eave + rng.uniform(0.1, 0.8)), (-0.5, eave)]
+            gable = [
+                (-0.5, 0),
+                (0.5, 0),
+                (0.5, eave),
+                (0, eave + rng.uniform(0.1, 0.8)),
+                (-0.5, eave),
+            ]
             return joined(slab(gable, width), _primitive(rng, 0.8).moved(0.4))
         case 1:
             turns = rng.choice([-1, 1], count) * rng.choice([np.pi / 2, rng.uniform(0.3, 2)])
             steps = np.exp(1j * np.cumsum(turns)) * rng.uniform(0.1, 0.5, count)
             path = np.cumsum(np.stack([0 * steps.real, steps.imag, steps.real], axis=1), axis=0)
             edge = curve(path, int(rng.choice([0, 2])))
-            return sheet(np.stack([edge, edge + np.array([width, 0, 0])])).turned(2, rng.choice([0, 90]))
+            return sheet(np.stack([edge, edge + np.array([width, 0, 0])])).turned(
+                2, rng.choice([0, 90])
+            )
     angles = np.linspace(-np.pi / 2, np.pi / 2, count // 2 + 3)
     half = np.stack([np.cos(angles), np.sin(angles)], 1) * rng.uniform(0.4, 1, (len(angles), 1))
     plate = slab(curve(half * (width / 2, 1), int(rng.choice([0, 2]))), _scale(rng, 0.03, 0.6))

@@ -66,7 +66,9 @@ def lathe(profile: ArrayLike, sides: int = 32, squareness: float = 1) -> Part:
 
 def cylinder(radius: float, height: float, top: float | None = None, sides: int = 24) -> Part:
     """A closed cylinder or cone that stands on the origin."""
-    return lathe([(0, 0), (radius, 0), (radius if top is None else top, height), (0, height)], sides)
+    return lathe(
+        [(0, 0), (radius, 0), (radius if top is None else top, height), (0, height)], sides
+    )
 
 
 def box(width: float, height: float, depth: float, taper: float = 1) -> Part:

@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from pointspeak.generated.parts import Part, box, curve, cushion, cylinder, joined, lathe, slab, tube
+from pointspeak.generated.parts import (
+    Part,
+    box,
+    curve,
+    cushion,
+    cylinder,
+    joined,
+    lathe,
+    slab,
+    tube,
+)
 from pointspeak.shape import Shape
 
 

@@ -7,7 +7,7 @@ from pointspeak.arrays import Floats
 from pointspeak.pose.frames import boxed
 from pointspeak.render.camera import View
 from pointspeak.render.raster import rasterise
-from pointspeak.render.sampling import surface_points, thinned
+from pointspeak.sampling import surface_points, thinned
 from pointspeak.shape import Shape
 
 _RAYS = 256  # across the scanned square

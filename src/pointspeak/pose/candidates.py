@@ -30,7 +30,9 @@ def up_candidates(sketch: Sketch) -> Floats:
     own = [walls, principal]
     if mirror.mismatch < ROUGH:
         # Most things stand with a mirror plane upright, so up lies in that plane.
-        in_plane = _principal_axes(sketch.points - np.outer(sketch.points @ mirror.normal, mirror.normal))
+        in_plane = _principal_axes(
+            sketch.points - np.outer(sketch.points @ mirror.normal, mirror.normal)
+        )
         own = [_frame_about(sketch, mirror.normal), in_plane, walls]
     candidates = np.stack(list(AXES.values()))
     for axis in np.vstack(own):

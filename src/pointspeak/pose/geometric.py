@@ -7,7 +7,7 @@ from pointspeak.pose.candidates import up_candidates
 from pointspeak.pose.frames import AXES, boxed
 from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
 from pointspeak.pose.stance import stance_scores
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 from pointspeak.shape import Axis, Shape
 
 # Log-odds for the file's axes, in the order of AXES. Nearly all software has Y or Z up.

@@ -71,7 +71,14 @@ def fit_plane(points: Floats, members: Indices, plane: Floats) -> float:
     xx = xy = xz = yy = yz = zz = 0.0
     for i in members:
         a, b, c = points[i, 0] - x, points[i, 1] - y, points[i, 2] - z
-        xx, xy, xz, yy, yz, zz = xx + a * a, xy + a * b, xz + a * c, yy + b * b, yz + b * c, zz + c * c
+        xx, xy, xz, yy, yz, zz = (
+            xx + a * a,
+            xy + a * b,
+            xz + a * c,
+            yy + b * b,
+            yz + b * c,
+            zz + c * c,
+        )
     spread = xx + yy + zz + 1e-20
     xx, yy, zz = xx / spread + 1e-6, yy / spread + 1e-6, zz / spread + 1e-6
     xy, xz, yz = xy / spread, xz / spread, yz / spread
@@ -81,7 +88,11 @@ def fit_plane(points: Floats, members: Indices, plane: Floats) -> float:
     nx, ny, nz = (aa, ab, ac) if aa >= max(bb, cc) else (ab, bb, bc) if bb >= cc else (ac, bc, cc)
     length = 1.0
     for _ in range(4):
-        nx, ny, nz = aa * nx + ab * ny + ac * nz, ab * nx + bb * ny + bc * nz, ac * nx + bc * ny + cc * nz
+        nx, ny, nz = (
+            aa * nx + ab * ny + ac * nz,
+            ab * nx + bb * ny + bc * nz,
+            ac * nx + bc * ny + cc * nz,
+        )
         length = np.sqrt(nx * nx + ny * ny + nz * nz) + 1e-300
         nx, ny, nz = nx / length, ny / length, nz / length
     plane[0], plane[1], plane[2], plane[3], plane[4], plane[5] = x, y, z, nx, ny, nz

@@ -70,7 +70,11 @@ def _mirror_errors(points: Floats, table: Indices, normals: Floats) -> Doubles:
             low, high = min(low, height), max(high, height)
         for i in range(min(len(points), _PROBES)):
             twice = 2 * (points[i, 0] * nx + points[i, 1] * ny + points[i, 2] * nz) - low - high
-            x, y, z = points[i, 0] - twice * nx, points[i, 1] - twice * ny, points[i, 2] - twice * nz
+            x, y, z = (
+                points[i, 0] - twice * nx,
+                points[i, 1] - twice * ny,
+                points[i, 2] - twice * nz,
+            )
             near, squared = near_point(table, x, y, z), _FAR**2
             if near >= 0:
                 squared = (points[near, 0] - x) ** 2 + (points[near, 1] - y) ** 2

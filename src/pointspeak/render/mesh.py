@@ -27,7 +27,9 @@ class MeshFigure:
         return shade(surface, CLAY if is_plain else mesh_albedo(mesh, screen, nearest))
 
 
-def mesh_surface(screen: Floats, faces: Indices, size: int = PICTURE_SIZE) -> tuple[Floats, Indices]:
+def mesh_surface(
+    screen: Floats, faces: Indices, size: int = PICTURE_SIZE
+) -> tuple[Floats, Indices]:
     """The `(5, size, size)` surface, and the nearest face at each of its samples."""
     nearest, depth = rasterise(screen, faces, size * _SAMPLES)
     surface, front = resolve(screen, faces, nearest, depth, _SAMPLES)

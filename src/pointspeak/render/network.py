@@ -22,7 +22,9 @@ class _GraphLayers:
 
     def conv(self, name: str, x: Any, channels: int, kernel: int = 3, stride: int = 1) -> Any:
         padding = [(kernel - 1) // 2] * 2
-        x = op.convolution(x, self.weights[f"{name}.weight"], [stride] * 2, padding, padding, [1, 1])
+        x = op.convolution(
+            x, self.weights[f"{name}.weight"], [stride] * 2, padding, padding, [1, 1]
+        )
         return op.add(x, self.weights[f"{name}.bias"][None, :, None, None])
 
     def relu(self, x: Any) -> Any:

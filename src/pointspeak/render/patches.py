@@ -45,7 +45,9 @@ class Patches:
             _mirrored(_polygons(everything, neighbours, radii, is_flat), planes)
             for is_flat in (False, True)
         )
-        return cls(everything if planes else points, smooth, flat, max(float(np.median(radii)), 1e-3))
+        return cls(
+            everything if planes else points, smooth, flat, max(float(np.median(radii)), 1e-3)
+        )
 
 
 def _with_images(points: Floats, planes: list[tuple[int, float]]) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pointspeak.arrays import Floats, Indices
 from pointspeak.kernel import kernel
-from pointspeak.render.sampling import face_cross
+from pointspeak.sampling import face_cross
 
 FAR = -8.0  # the depth of an empty pixel: z grows toward the viewer
 

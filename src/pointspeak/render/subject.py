@@ -13,7 +13,7 @@ from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
 from pointspeak.render.cloud import CloudFigure
 from pointspeak.render.mesh import MeshFigure
 from pointspeak.render.patches import Patches
-from pointspeak.render.sampling import surface_points
+from pointspeak.sampling import surface_points
 from pointspeak.shape import Shape
 
 _MOST_POINTS = 60_000  # about two for each pixel that an object covers
