@@ -27,6 +27,7 @@ COMMANDS = {
     "render": ("render:render", "Save the pictures that the model sees."),
     "describe": ("describe:describe", "Have a language model describe labels."),
     "eval": ("evaluate:evaluate", "Measure accuracy and speed on a benchmark."),
+    "train": ("train:train", "Train a point network on generated scenes."),
     "cache": ("cache:cache", "Show or clear the cache of features."),
 }
 for position, (name, (target, summary)) in enumerate(COMMANDS.items()):
