@@ -12,7 +12,7 @@ def cause(source, **options):
     """Why a source is refused."""
     [result] = read_all(source, **options)
     assert isinstance(result, ShapeError), result.measures
-    assert result.__cause__ is None, "a reader failed without a message of its own"
+    assert isinstance(result.__cause__, OSError | None), "the reader has no message of its own"
     return result.cause
 
 

@@ -17,6 +17,7 @@ def test_strays_are_skipped_and_links_never_loop(tmp_path):
         "B.PLY": "damaged",
         "a b.xyz": CLOUD,
         "empty.csv": "",
+        "license plate.txt": CLOUD.replace("4", "\u22124"),
         "model.gltf": json.dumps({"buffers": [{"uri": "sub/da%20ta.bin"}]}),
         "scan.bin": "x",
         "sub/größe.txt": "A title\n" + CLOUD,
@@ -25,6 +26,9 @@ def test_strays_are_skipped_and_links_never_loop(tmp_path):
     strays = dict.fromkeys([".DS_Store", "._a.ply", ".git/a.ply", "__MACOSX/a.ply", "a.png"], "x")
     strays |= {"README.txt": CLOUD, "labels.txt": "chair\nlamp", "sub/da ta.bin": "x"}
     strays |= {"index.csv": "file,label,year\na.ply,chair,2020\n", "../beside.xyz": CLOUD}
+    strays |= {
+        "results.csv": "file,chair,lamp,mug\n" + "".join(f"{n}.ply,.1,.2,.7\n" for n in "ab")
+    }
     for name, content in (wanted | strays | {"../elsewhere/z.xyz": CLOUD}).items():
         saved(root / name, content)
     links = {"sub/up": root, "above": tmp_path, "again": root / "sub", "self": root / "self"}
@@ -41,9 +45,12 @@ def test_named_paths_are_passed_on_to_get_their_errors(tmp_path):
     (tmp_path / "empty").mkdir()
     os.mkfifo(tmp_path / "pipe.ply")
     saved(tmp_path / "a.fbx", "x")
-    paths = [tmp_path / name for name in ("gone.ply", "empty", "pipe.ply", "a.fbx")]
+    saved(tmp_path / "a.stl", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
+    parts = {"gone.ply": "no such", "empty": "no 3D file", "pipe.ply": "regular"}
+    parts |= {"a.fbx": "suffix", "a.stl": "git lfs pull"}
+    paths = [tmp_path / name for name in parts]
     assert list(find_files(paths)) == paths
-    for path, expected in zip(paths, ["no such", "no 3D file", "regular", "suffix"], strict=True):
+    for path, expected in zip(paths, parts.values(), strict=True):
         assert expected in cause(path)
 
 

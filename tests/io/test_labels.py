@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +32,9 @@ from .checks import saved
         ",,\n,chair,\n,coffee table,\n,lamp,\n",
         "['chair', 'coffee table', 'lamp']",
         '[\n  "chair",\n  "coffee table",\n  "lamp"\n]\n',
+        "```csv\nlabel\nchair\ncoffee table\nlamp\n```\n",
+        "names:\n  0: chair\n  1: coffee table\n  2: lamp\n",
+        "Site 4 survey, March\nLabel;Count\nchair;1,5\ncoffee table;2\nlamp;3\n",
         'labels = ["chair", "coffee table", "lamp"]',
     ],
 )
@@ -63,6 +68,8 @@ def test_descriptions(tmp_path, name, text):
     ("text", "expected"),
     [
         ("\n\n", "no labels"),
+        ("id,Label,description\n", "no labels"),
+        ("caf\xe9\ncafe\u0301\n", "twice"),
         ("chair\nlamp\nChair\n", "twice"),
         ("chair\ntable, round\nlamp\n", "one label or several"),
         ("chair,furniture\nlamp,light\n", "one label or several"),
@@ -77,7 +84,9 @@ def test_an_unclear_file_names_itself_and_the_cause(tmp_path, text, expected):
         read_labels(saved(tmp_path / "labels.txt", text))
 
 
-phrases = st.text(st.characters(codec="utf-8"), min_size=1).map(lambda text: " ".join(text.split()))
+phrases = st.text(st.characters(codec="utf-8"), min_size=1).map(
+    lambda text: unicodedata.normalize("NFC", " ".join(text.split()))
+)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)

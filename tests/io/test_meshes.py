@@ -8,7 +8,6 @@ import trimesh
 from PIL import Image
 
 from pointspeak.io import load
-from pointspeak.io.readers import ply_elements
 
 from .checks import areas, assert_well_formed, cause, face_colors, positions, read_all, saved
 from .writers import glb_bytes, threemf_mesh, threemf_model, threemf_package, torus, write_step
@@ -38,7 +37,8 @@ def test_a_concave_face_keeps_its_area(tmp_path, outline, area, start):
 
 def test_obj_indices_in_all_their_forms(tmp_path):
     text = (
-        "\ufeffv 0 0 0\r\n  v 1 0 0 # note\nv\t0 1 0\nvt 0 0\nvn 0 0 1\nf -3/-1/-1 -2//1 \\\n -1/1\n"
+        "\ufeffv 0 0 0\r\n  v 1 0 0 # note\nv\t0 1 0\nvt 0 0\nvn 0 0 1\n"
+        "f -3/-1/-1 -2//1 \\\n -1/1\n"
         "g next\nv 5 0 0\nv 7 0 0\nv 5 0 3,0\nl 1 2\nf -3 -2 -1\nv 99 99 99\n"
     )
     shape = load(saved(tmp_path / "a.obj", text))
@@ -56,6 +56,7 @@ def test_obj_indices_in_all_their_forms(tmp_path):
         ("f 1 2 3\nf 1 2", "cut short"),
         ("f 1 2 2\n", "no surface"),
         ("v 1 2\n", "line 4"),
+        ("cstype bspline\ndeg 1 1\nsurf 0 1 0 1 1 2 3 3\nend\n", "NURBS"),
         ("v nan 0 0\nf 1 2 4\n", "every face"),
     ],
 )
@@ -71,7 +72,8 @@ def test_faces_with_a_nan_vertex_are_dropped(tmp_path):
 
 
 def painted_obj(folder, materials):
-    text = "mtllib my materials.mtl\nvt 2.2 0.1\nvt 2.8 0.1\nvt 2.5 0.3\nvt 2.2 0.7\nvt 2.8 0.7\nvt 2.5 0.9\n"
+    text = "mtllib my materials.mtl\nvt 2.2 0.1\nvt 2.8 0.1\nvt 2.5 0.3\n"
+    text += "vt 2.2 0.7\nvt 2.8 0.7\nvt 2.5 0.9\n"
     for x, (name, uv) in enumerate([("paint #1", 1), ("paint #1", 4), ("paint #2", 1), ("p3", 4)]):
         text += f"v {x} 0 0\nv {x + 1} 0 0\nv {x} 1 0\nusemtl {name}\n"
         text += f"f -3/{uv} -2/{uv + 1} -1/{uv + 2}\n"
@@ -101,9 +103,7 @@ def test_a_texture_outside_the_folder_or_damaged_is_not_used(tmp_path, reference
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "binary_big_endian", "binary_little_endian"])
-@pytest.mark.parametrize("large_from", [0, 2**20])
-def test_ply_with_mixed_polygons_and_face_colours(tmp_path, monkeypatch, encoding, large_from):
-    monkeypatch.setattr(ply_elements, "LARGE_FILE_BYTES", large_from)
+def test_ply_with_mixed_polygons_and_face_colours(tmp_path, either_parser, encoding):
     header = STRIP_PLY.format(encoding) + "element face 2\nproperty list ushort uint vertex_index\n"
     header += "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
     body = STRIP + "4 0 2 3 1 255 0 0\n3 2 4 3 0 0 255\n"
@@ -116,6 +116,11 @@ def test_ply_with_mixed_polygons_and_face_colours(tmp_path, monkeypatch, encodin
     assert face_colors(shape) == [RED, RED, BLUE]
     assert [areas(part).sum() for part in read_all(tmp_path / "a.ply", split_by="red")] == [1, 1]
     assert "cut short" in cause(saved(tmp_path / "a.ply", data[:-6]))
+
+
+def test_ply_with_a_list_that_is_declared_and_never_written(tmp_path):
+    header = STRIP_PLY.format("ascii") + "property list uchar uint vertex_indices\nend_header\n"
+    assert load(saved(tmp_path / "a.ply", header + STRIP)).measures.extent == (3, 1, 0)
 
 
 def test_ply_strips(tmp_path):
@@ -245,7 +250,8 @@ def test_gltf_reads_no_buffer_outside_its_folder(tmp_path, uri):
 
 
 def test_3mf_components_in_other_parts(tmp_path):
-    part = f'<object id="1" pid="9" pindex="1">{threemf_mesh(TRIANGLE, np.array([[0, 1, 2]]))}</object>'
+    mesh = threemf_mesh(TRIANGLE, np.array([[0, 1, 2]]))
+    part = f'<object id="1" pid="9" pindex="1">{mesh}</object>'
     paints = '<basematerials id="9"><base displaycolor="#FF0000"/><base displaycolor="#0000FFFF"/>'
     uses = "".join(
         f'<component objectid="1" p:path="/3D/Part.model" transform="0 1 0 -1 0 0 0 0 1 {x} 0 0"/>'

@@ -59,7 +59,7 @@ def test_a_file_without_colour_gets_none(tmp_path, writer):
 def test_survey_coordinates_keep_their_precision(tmp_path, name):
     points, faces = torus(5)
     points *= 0.1
-    shape = load(WRITERS[name].save(tmp_path / "utm", points + [5e5, 5.6e6, 300], faces))
+    shape = load(WRITERS[name].save(tmp_path / "utm", np.add(points, [5e5, 5.6e6, 300]), faces))
     expected = points - (points.min(axis=0) + points.max(axis=0)) / 2
     assert np.linalg.norm(shape.points[:, None] - expected, axis=2).min(axis=1).max() < 1e-6
 

@@ -1,10 +1,13 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pointspeak.errors import UsageError
-from pointspeak.io import ReadOptions, kernels, load, tokens
+from pointspeak.io import ReadOptions, load
+from pointspeak.io.tokens import Dialect, tokenize
 
 from .checks import cause, positions, read_all, saved
 
@@ -53,16 +56,31 @@ SAME_TABLES = {
     "intensity": table("{x} {y} {z} 0.{i}"),
     "remarks": table("{x} {y} {z}", POINTS[:25]) + table("{x} {y} {z} big tree", POINTS[25:]),
     "exponents": table("{x:+.6E} {y:.18e} {z}"),
+    "accountants' minus": re.sub(r"-([\d.]+)", r"(\1)", table()),
+    "printed tuples": table("({x}, {y}, {z})"),
+    "printed array": "[" + table(" [{x} {y} {z}]").strip() + "]",
+    "printed array, padded": "[" + table(" [{x:7.3f} {y:7.3f} {z:7.3f} ]").strip() + "]",
+    "cells of two lines": '"note","Y\n(m)","X\n(m)","Z\n(m)"\n'
+    + table('"a\nb",{y},{x},{z}', POINTS[:1])
+    + table("c,{y},{x},{z}", POINTS[1:]),
+    "unknown names": "Rechtswert;Hochwert;H\xf6he\n" + table("{x};{y};{z}"),
+    "paraview": '"T","Points:0","Points:1","Points:2"\n' + table("{i}.5,{x},{y},{z}"),
+    "cloudcompare": "//X Y Z Scalar field Nx Ny Nz\n30\n" + table("{x} {y} {z} {i}.5 0 0 1"),
+    "numpy header": "# x, y, z\n" + table("{x:.18e} {y:.18e} {z:.18e}"),
+    "quoted header, spaces": '"id" "X" "Y" "Z"\n' + table("{i} {x} {y} {z}"),
+    "velodyne": "intensity,Points_m_XYZ:0,Points_m_XYZ:1,Points_m_XYZ:2\n"
+    + table("{i},{x},{y},{z}"),
+    "long preamble": "".join(f"setting {n}: 1.5\n" for n in range(60)) + table("{x} {y} {z}"),
+    "title of numbers": "Scan 2 3\n" + table("{x} {y} {z}"),
+    "title with a date": "Scanned 12.03.2024 10:30\n" + table("{x} {y} {z}"),
+    "title and date cells": "Site 4;12.03.2024;10:30\nX;Y;Z\n" + table("{x};{y};{z}"),
+    "origin above a header": "Origin;100.5;200.5\nX;Y;Z\n" + table("{x};{y};{z}"),
+    "numeric cells above a header": "2024,3,12\nx,y,z\n" + table(),
+    "end of file mark": table("{x} {y} {z}") + "\x1a",
+    "spaces and semicolons": table("{x} ; {y} ; {z}").replace(".", ","),
+    "no-break spaces": "x;y;z\n" + table("\xa0{x};{y}\xa0;{z}"),
     "typographic minus": table().replace("-", "\u2212"),
 }
-
-
-@pytest.fixture(params=["small file", "large file"])
-def either_parser(request, monkeypatch):
-    monkeypatch.setattr(kernels, "_interpreted_tokens", 0)
-    if request.param == "large file":
-        monkeypatch.setattr(tokens, "LARGE_FILE_BYTES", 0)
-        monkeypatch.setattr(tokens, "TEXT_BLOCK_BYTES", 101)
 
 
 @pytest.mark.parametrize("text", SAME_TABLES.values(), ids=SAME_TABLES)
@@ -118,6 +136,11 @@ def test_wrong_columns_are_a_usage_error(columns):
     [
         (table() + "1.5,oops,2.5\n" + table(), "line 31: 'oops' is not a number"),
         ("x,y,z\n1.5,1_0,2.5\n" + table(), "line 2: '1_0' is not a number"),
+        ("x,y,z\n#DIV/0!,1,2\n" + table(), "line 2: '#DIV/0!' is not a number"),
+        ("about 3,1.5,2.5\n" + table(), "line 1: 'about 3' is not a number"),
+        (table("{x:.3f},{y:.3f},{z:.3f}").replace(".", ","), "semicolons"),
+        ("id,x,y\n" + table("{i},{x},{y}"), "--columns"),
+        ("part,length,mass,price\n" + table("p{i},{x},{y},{z}"), "--columns"),
         (table() + "lost data\n" + table(), "line 31: 'lost data'"),
         (table() + "1.5,2.5", "line 31: it is cut short"),
         (table("{x} {y} {z} 1 2 3") + "1.5 2.5 3", "line 31: it is cut short"),
@@ -136,9 +159,9 @@ def test_a_damaged_table_names_the_cause(tmp_path, either_parser, text, expected
 
 
 def test_missing_values_are_dropped_and_counted(tmp_path, either_parser):
-    gaps = "nan,1,2\n1,,2\n1,2,-inf\nNA,NA,NA\n1.#QNAN,1,1\n1e999,0,0\n"
+    gaps = "NA,1,2\nnan,1,2\n1,,2\n1,2,-inf\nNA,NA,NA\n1.#QNAN,1,1\n1e999,0,0\n-nan(ind),1,1\n"
     shape = load(saved(tmp_path / "a.csv", "x,y,z\n" + gaps + table() + gaps))
-    assert (shape.measures.points, shape.measures.dropped) == (30, 12)
+    assert (shape.measures.points, shape.measures.dropped) == (30, 16)
 
 
 @pytest.mark.parametrize(
@@ -174,12 +197,33 @@ def test_split_by_a_column_of_words_or_numbers(tmp_path, either_parser):
         assert found == list(zip(items, [21, 9], strict=True))
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.one_of(st.floats().map(repr), st.text("0123456789+-.eE", min_size=1, max_size=25)))
-def test_the_compiled_parser_agrees_with_python(text):
-    for exact_only in (True, False):
-        value, data = np.empty(1), np.frombuffer(text.encode(), np.uint8)
-        parse = kernels.compiled(kernels.parse_decimals)
-        if not parse(data, np.array([0]), np.array([len(text)]), value, exact_only):
-            tolerance = 0 if exact_only else 5e-16
-            assert value[0] == pytest.approx(float(text), rel=tolerance, abs=0, nan_ok=True)
+@pytest.mark.parametrize("pattern", ["%r", "%.18e", "%.9g", "%.6f", "%.22f"])
+def test_the_compiled_parser_rounds_as_python_does(pattern):
+    random = np.random.default_rng(0)
+    numbers = random.normal(size=20_000) * 10.0 ** random.integers(-50, 50, 20_000)
+    words = [pattern % number for number in numbers.tolist()]
+    values = tokenize(" ".join(words).encode() + b"\n", Dialect(), compile=True)[0].values
+    is_parsed = values != np.inf
+    assert is_parsed.mean() > 0.4
+    assert (values == np.array(list(map(float, words))))[is_parsed].all()
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from([*'0019+-.,;eE "\t\n/x', "nan", "0" * 12, "12345678"]), max_size=30),
+    st.sampled_from([None, b",", b";", b"\t"]),
+    st.sampled_from([None, ".", ","]),
+    st.booleans(),
+)
+def test_both_parsers_agree(pieces, separator, decimal, quoted):
+    text, dialect = (
+        "".join(pieces).encode() + b"\n",
+        Dialect(separator, None, decimal, False, quoted),
+    )
+
+    def parsed(compile):
+        lines, count = tokenize(text, dialect, compile=compile)
+        values = lines.parse(np.arange(len(lines.starts)))
+        return count, lines.starts, lines.ends, lines.first, lines.widths, *values
+
+    np.testing.assert_equal(parsed(True), parsed(False))

@@ -36,7 +36,8 @@ class Bounds:
         finite = None
         for start in range(0, len(points), BLOCK_ROWS):
             # NumPy reduces contiguous rows many times faster than columns.
-            axes = np.ascontiguousarray(points[start : start + BLOCK_ROWS].T)
+            axes = points[start : start + BLOCK_ROWS].T
+            axes = axes if points.flags.f_contiguous else axes.copy()
             low, high = axes.min(axis=1), axes.max(axis=1)
             if not all(map(math.isfinite, low.tolist() + high.tolist())):
                 good = np.isfinite(axes).all(axis=0)

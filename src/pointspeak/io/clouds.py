@@ -40,6 +40,7 @@ class Cloud:
     def __init__(self, scale: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
         self.held = 0
         self._bounds = Bounds(scale, offset)
+        # Blocks are `(3, n)`: NumPy picks from and reduces rows many times faster than columns.
         self._points: list[NDArray[Any]] = []
         self._colors: list[NDArray[Any]] = []
         self._keys: list[NDArray[np.float64]] = []
@@ -49,6 +50,7 @@ class Cloud:
     def add(
         self, points: NDArray[Any], colors: NDArray[Any] | None = None, keep: int = KEPT_POINTS
     ) -> None:
+        points = points.copy(order="F")
         finite = self._bounds.add(points)
         limits.POINTS.check(self._bounds.count + self._bounds.dropped)
         rows = None if finite is None else np.flatnonzero(finite)
@@ -58,10 +60,10 @@ class Cloud:
             lucky = np.flatnonzero(keys <= self._highest_key)
             self._keys.append(keys[lucky])
             rows = lucky if rows is None else rows[lucky]
-        self._points.append(points.copy() if rows is None else points[rows])
+        self._points.append(points.T if rows is None else points.T.take(rows, axis=1))
         if colors is not None:
-            self._colors.append(colors.copy() if rows is None else colors[rows])
-        self.held += len(self._points[-1])
+            self._colors.append((colors if rows is None else colors[rows]).T.copy())
+        self.held += len(points if rows is None else rows)
         if self.held > 2 * keep or len(self._points) > 64:
             self.thin(keep)
 
@@ -76,16 +78,16 @@ class Cloud:
             self.held = keep
         for blocks in (self._points, self._colors, self._keys):
             if len(blocks) > 1:
-                blocks[:] = [np.concatenate(blocks)]
+                blocks[:] = [np.concatenate(blocks, axis=-1)]
             if blocks and rows is not None:
-                blocks[0] = blocks[0].take(rows, axis=0)
+                blocks[0] = blocks[0].take(rows, axis=-1)
 
     def finish(self, keep: int = KEPT_POINTS) -> Shape:
         measures = self._bounds.measures()
         self.thin(keep)
         return Shape(
-            self._bounds.centered(self._points[0], max(measures.extent)),
-            colors=point_colors(self._colors[0]) if self._colors else None,
+            self._bounds.centered(self._points[0].T, max(measures.extent)),
+            colors=point_colors(self._colors[0].T) if self._colors else None,
             measures=measures,
         )
 

@@ -14,6 +14,10 @@ from pointspeak.io.faults import ReadError
 from pointspeak.io.options import Column
 
 _HEIGHTS = ("z", "elevation", "elev", "height", "altitude", "alt", "up", "h")
+_BESIDE_AN_AXIS = (
+    *("pos", "position", "point", "points", "coord", "coords", "coordinate", "cartesian", "p"),
+    *("loc", "location", "vertex", "axis", "world", "utm", "m", "cm", "mm", "ft"),
+)
 _POSITION_NAMES = (
     ("x", "y", "z"),
     *product(
@@ -21,10 +25,11 @@ _POSITION_NAMES = (
         ("northing", "north", "n", "y"),
         _HEIGHTS,
     ),
-    ("points0", "points1", "points2"),
+    # ParaView, and the LiDAR viewers built on it.
+    *((f"{word}0", f"{word}1", f"{word}2") for word in ("points", "pointsmxyz")),
     *(
         tuple(pattern.format(axis) for axis in "xyz")
-        for word in ("pos", "position", "point", "coord", "coordinate", "cartesian", "p", "m", "mm")
+        for word in _BESIDE_AN_AXIS
         for pattern in (word + "{}", "{}" + word)
     ),
 )
@@ -36,6 +41,12 @@ _COLOR_NAMES = (
     ("rf", "gf", "bf"),
 )
 _DEGREE_NAMES = tuple(product(("longitude", "lon", "long", "lng"), ("latitude", "lat"), _HEIGHTS))
+# Names that a table's three columns would not have if they were x, y and z in a language unknown.
+_NO_WHOLE_POSITION = {
+    *(name for triple in (*_POSITION_NAMES, *_DEGREE_NAMES) for name in triple[:2] if name[1:]),
+    *("x", "y", "z", "id", "index", "no", "t", "time", "timestamp", "intensity", "label"),
+    *("class", "red", "width", "range", "azimuth", "theta", "phi"),
+}
 POINT_TO_COLUMNS = "name the columns of x, y and z with --columns, counting from 1 (as in 4,5,6)"
 
 
@@ -69,6 +80,11 @@ def find_degrees(names: Sequence[str]) -> tuple[int, ...] | None:
 
 def find_color(names: Sequence[str]) -> tuple[int, ...] | None:
     return _find_triple(names, _COLOR_NAMES)
+
+
+def may_be_position(names: Sequence[str]) -> bool:
+    """Whether three names that `find_position` does not know could still mean x, y and z."""
+    return len(names) == 3 and _NO_WHOLE_POSITION.isdisjoint(map(plain_name, names))
 
 
 def find_column(column: Column, names: Sequence[str]) -> int:
@@ -120,7 +136,7 @@ def _find_triple(
 ) -> tuple[int, ...] | None:
     plain = [plain_name(name) for name in names]
     present = set(plain)
-    for triple in choices:
+    for triple in choices if len(present) >= 3 else ():
         if present.issuperset(triple):
             return tuple(map(plain.index, triple))
     return None

@@ -9,8 +9,9 @@ from urllib.parse import unquote
 
 from pointspeak.io.formats import FORMATS
 
-_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|changelog|credits|notice)\b", re.IGNORECASE)
-_NUMBER = re.compile(rb"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?|nan", re.IGNORECASE)
+_NOTES = re.compile(r"(read_?me|licen[cs]e|copying|changelog|credits|notice)", re.IGNORECASE)
+_SUFFIXES = tuple(map(str.encode, FORMATS))
+_NUMBER = re.compile(rb"\W*\d[\d.]*(e[-+]?\d+)?\W*|nan", re.IGNORECASE)
 _AXES = re.compile(rb"^\W*x\W+y\W+z\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -84,7 +85,7 @@ def _is_stray(path: Path, buffers: set[Path]) -> bool:
         case ".bin":
             return path.resolve() in buffers
         case ".txt" | ".csv" | ".tsv" | ".asc":
-            return bool(_NOTES.match(path.name)) or _is_prose(path)
+            return bool(_NOTES.fullmatch(path.stem)) or _is_prose(path)
         case suffix:
             return suffix not in FORMATS
 
@@ -101,9 +102,13 @@ def _is_prose(path: Path) -> bool:
     if not start.strip() or _AXES.search(start):
         return False
     rows = [re.findall(rb"[^\s,;|\"']+", line[:500]) for line in start.splitlines()[:400]]
-    numbers = [sum(bool(_NUMBER.fullmatch(word[:40])) for word in row) for row in rows if row]
-    numeric = sum(count >= 3 for count in numbers)
-    return numeric < 20 and 2 * numeric < len(numbers)
+    rows = list(filter(None, rows))
+    # A catalogue, or our own CSV output, has numbers too, but a file of its own in each row.
+    files = {word for row in rows for word in row if word.lower().endswith(_SUFFIXES)}
+    if len(files) >= max(1, 0.8 * (len(rows) - 1)):
+        return True
+    numeric = sum(sum(bool(_NUMBER.fullmatch(word[:40])) for word in row) >= 3 for row in rows)
+    return numeric < 20 and 2 * numeric < len(rows)
 
 
 def _gltf_buffers(path: Path) -> set[Path]:

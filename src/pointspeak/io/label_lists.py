@@ -23,6 +23,8 @@ _LABEL_HEADINGS = [
 _DESCRIPTION_HEADING = re.compile(r"(description|prompt)s?\d*")
 _TITLE = re.compile(r".*(:|\b(labels|classes|categories)\b.*)", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\A\s*(labels|classes|categories|names)[ \t]*:", re.IGNORECASE)
+# A comment, unlike "#2 pencil" or a header such as "#id,label"; or Excel's "sep=;".
+_REMARK = re.compile(r"(?mi)^[ \t]*(#( .*|#.*|[^\W\d][^,;\t\n]*|)|sep=.)$")
 _BULLET = re.compile(r"^([-*\u2022]|\d+[.):])\s+")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _MOST_TITLE_ROWS = 10
@@ -33,7 +35,7 @@ def is_label_heading(cell: str) -> bool:
 
 
 def parse_list(text: str) -> list[Entry]:
-    text = _LEAD_IN.sub("", re.sub(r"(?mi)^[ \t]*(#( .*|#.*|[^\W\d][^,;\t\n]*|)|sep=.)$", "", text))
+    text = _LEAD_IN.sub("", _REMARK.sub("", text))
     if text.strip().startswith("[") and text.strip().endswith("]"):
         text = text.strip()[1:-1]
     separator = _separator(text)
@@ -43,6 +45,8 @@ def parse_list(text: str) -> list[Entry]:
         raise ReadError("one of its quotes is never closed")
 
     filled = [row for row in rows if any(row)]
+    if len(filled) == 1 and all(map(_is_heading, filter(None, filled[0]))):
+        return []
     for number, row in enumerate(filled[:-1][:_MOST_TITLE_ROWS]):
         if _is_header(row, filled[:number], rows):
             return _from_table(row, filled[number + 1 :])
@@ -76,6 +80,11 @@ def _clean(cell: str) -> str:
 def _heading_rank(cell: str) -> int | None:
     name = plain_name(cell)
     return next((rank for rank, one in enumerate(_LABEL_HEADINGS) if one.fullmatch(name)), None)
+
+
+def _is_heading(cell: str) -> bool:
+    name = plain_name(cell)
+    return is_label_heading(cell) or name == "id" or bool(_DESCRIPTION_HEADING.fullmatch(name))
 
 
 def _is_header(row: Row, above: list[Row], rows: list[Row]) -> bool:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from pointspeak.io.faults import ReadError, cause_of
 from pointspeak.io.label_lists import Entry, is_label_heading, parse_list
 
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+("(\\.|[^"\n])*+"|[\w -]++)[ \t]*=[ \t]*[\["']""")
+# Around a list that was pasted from a chat or a Markdown page.
+_CODE_FENCE = re.compile(r"(?m)^```\w*$")
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
@@ -30,6 +33,7 @@ def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
         limits.LABEL_BYTES.check(len(text))
         if "\0" in text:
             raise UnicodeError
+        text = _CODE_FENCE.sub("", unicodedata.normalize("NFC", text))
         if path.suffix.lower() == ".toml" or _ASSIGNMENT.search(text):
             return _without_repeats(_from_toml(text))
         if path.suffix.lower() == ".json":

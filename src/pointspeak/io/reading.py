@@ -91,6 +91,8 @@ def _read_file(path: Path, options: ReadOptions) -> Objects:
         raise ReadError(f"its suffix is none of those that can be read: {' '.join(FORMATS)}")
     if not status.st_size:
         raise ReadError("the file is empty")
+    if status.st_size < 200 and path.read_bytes().startswith(b"version https://git-lfs"):
+        raise ReadError("it is only a Git LFS pointer; fetch the file with `git lfs pull`")
     limits.FILE_BYTES.check(status.st_size)
     if options.split_by is not None and not kind.has_fields:
         raise ReadError(f"{path.suffix} files have no fields for --split-by to use")

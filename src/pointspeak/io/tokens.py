@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from pointspeak.arrays import Doubles
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cut_short
-from pointspeak.io.kernels import LARGE_FILE_BYTES, compiled, is_worth_compiling, parse_decimals
+from pointspeak.io.kernels import is_worth_compiling
 from pointspeak.io.records import bytes_left
 
 type Positions = NDArray[np.intp]
@@ -22,10 +23,11 @@ type Positions = NDArray[np.intp]
 TEXT_BLOCK_BYTES = 2**19
 NOT_TEXT = "it is not UTF-8 text: it is binary, damaged or saved in another encoding"
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
-_SWAP_MARKS = bytes.maketrans(b",.", b".,")
+# For each decimal mark, what turns it into a point and spoils the other.
+_TO_POINTS = {".": None, ",": bytes.maketrans(b",.", b".,"), None: bytes.maketrans(b",", b".")}
 # The look-behind spares "1.#QNAN", which is how old Windows programs print NaN.
 COMMENT = re.compile(rb"#(?<!\d\.#)[^\n]*")
-_MISSING = re.compile(r"|-+|\?|#?n/?a|null|none|-?nan\(\w*\)?|-?1\.#\w+", re.IGNORECASE)
+_MISSING = re.compile(r"|-+|\?|#?n/?a|null|none|-?nan\(\w*|-?1\.#\w+", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,' \xa0\u202f\u2019]\d{3})+(\.\d*)?")
 
 
@@ -56,7 +58,10 @@ def without_comments(text: bytes) -> bytes:
 
 def parse_number(token: str, *, grouped: bool = False) -> float | None:
     """One value as people write it, with a decimal point: NaN if missing, None if it is a word."""
-    token = token.strip().strip("\"'[]()").strip().replace("\u2212", "-")
+    token = token.strip().strip("\"'[] ").replace("\u2212", "-")
+    # One bracket is part of a printed tuple, but a pair is an accountant's minus.
+    is_bracketed = token.startswith("(") and token.endswith(")")
+    token = "-" + token[1:-1] if is_bracketed else token.strip("() ")
     if "_" not in token:
         try:
             return float(token)
@@ -71,39 +76,41 @@ def parse_number(token: str, *, grouped: bool = False) -> float | None:
 
 def spans(starts: NDArray[Any], lengths: NDArray[Any], step: int = 1) -> Positions:
     """For each start, `length` numbers counting up from it, all in one array."""
+    if len(lengths) and 0 < lengths[0] <= 8 and (lengths == lengths[0]).all():
+        return np.stack([starts + step * at for at in range(lengths[0])], axis=1).ravel()
     before = np.cumsum(lengths) - lengths
     places = np.repeat(starts - step * before, lengths)
     places += np.arange(0, step * len(places), step)
     return places
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Lines:
     """Whole lines of text, without the empty ones.
 
     Attributes:
         text: The block that they come from.
-        digits: The same block with decimal points for decimal commas.
-        starts, ends: Where each of the block's tokens is.
-        first, widths: Each line's first token, and how many it has.
         line_number: That of the block's first line in the file.
+        starts, ends: Where each of the block's tokens is.
+        values: Each token's number, if it has been parsed; infinity for those left to Python.
+        first, widths: Each line's first token, and how many it has.
     """
 
     text: bytes
-    digits: bytes
+    dialect: Dialect
+    line_number: int
     starts: Positions
     ends: Positions
+    values: Doubles | None
     first: Positions
     widths: Positions
-    line_number: int
-    is_large: bool
-    grouped: bool
 
     def __len__(self) -> int:
         return len(self.first)
 
     def __getitem__(self, lines: slice | NDArray[Any]) -> Lines:
-        return replace(self, first=self.first[lines], widths=self.widths[lines])
+        block = (self.text, self.dialect, self.line_number, self.starts, self.ends, self.values)
+        return Lines(*block, self.first[lines], self.widths[lines])
 
     @property
     def data(self) -> NDArray[np.uint8]:
@@ -122,9 +129,10 @@ class Lines:
 
     def require(self, widths: int | NDArray[Any]) -> None:
         """Refuse a line with too few values."""
-        if len(short := np.flatnonzero(~(self.widths >= widths))):
-            found = self.widths[short[0]]
-            raise self.fault(self.first[short[0]], f"it is cut short, with only {found} values")
+        if (is_short := self.widths < widths).any():
+            line = is_short.argmax()
+            problem = f"it is cut short, with only {self.widths[line]} values"
+            raise self.fault(self.first[line], problem)
 
     def columns(self, columns: tuple[int, ...] | range) -> Doubles:
         """The `(lines, columns)` numbers at those places in each line."""
@@ -163,31 +171,24 @@ class Lines:
 
     def parse(self, tokens: Positions) -> tuple[Doubles, NDArray[np.bool_]]:
         """The tokens' values, and which are words, whose value is NaN."""
-        starts, ends = self.starts.take(tokens.ravel()), self.ends.take(tokens.ravel())
-        values, is_word = np.empty(tokens.size), np.zeros(tokens.size, dtype=bool)
-        left: Positions | None = np.arange(0 if self.is_large else tokens.size)
-        if is_worth_compiling(tokens.size) or self.is_large:
-            # A small file's numbers must not depend on which of the two parsers met them.
-            data = np.frombuffer(self.digits, dtype=np.uint8)
-            others = compiled(parse_decimals)(data, starts, ends, values, not self.is_large)
-            left = np.flatnonzero(values == np.inf) if others else None
-        if left is not None:
-            pairs = zip(starts[left].tolist(), ends[left].tolist(), strict=True)
-            texts = [self.digits[start:end] for start, end in pairs]
-            values[left], is_word[left] = _interpret(texts, grouped=self.grouped)
-        return values.reshape(tokens.shape), is_word.reshape(tokens.shape)
+        is_word = np.zeros(tokens.shape, dtype=bool)
+        values = np.full(tokens.shape, np.inf) if self.values is None else self.values.take(tokens)
+        if (left := values == np.inf).any():
+            values[left], is_word[left] = self._interpret(tokens[left])
+        return values, is_word
 
-
-def _interpret(texts: list[bytes], *, grouped: bool) -> tuple[Doubles, bool | list[bool]]:
-    # Python reads 1_2 as twelve.
-    if b"_" not in b"".join(texts):
-        with suppress(ValueError):
-            return np.fromiter(map(float, texts), np.float64, len(texts)), False
-    known = {
-        text: parse_number(text.decode(errors="replace"), grouped=grouped) for text in set(texts)
-    }
-    values = [known[text] for text in texts]
-    return np.array(values, dtype=np.float64), [value is None for value in values]
+    def _interpret(self, tokens: Positions) -> tuple[Doubles, bool | list[bool]]:
+        text = self.text.translate(_TO_POINTS[self.dialect.decimal])
+        pairs = zip(self.starts.take(tokens).tolist(), self.ends.take(tokens).tolist(), strict=True)
+        words = [text[start:end] for start, end in pairs]
+        # Python reads 1_2 as twelve.
+        if b"_" not in text:
+            with suppress(ValueError):
+                return np.fromiter(map(float, words), np.float64, len(words)), False
+        parse = partial(parse_number, grouped=self.dialect.grouped)
+        known = {word: parse(word.decode(errors="replace")) for word in set(words)}
+        values = [known[word] for word in words]
+        return np.array(values, dtype=np.float64), [value is None for value in values]
 
 
 class TextFile:
@@ -195,7 +196,7 @@ class TextFile:
 
     def __init__(self, file: BinaryIO, dialect: Dialect, line_number: int = 1) -> None:
         self.ends_in_newline = True
-        self._is_large = bytes_left(file) > LARGE_FILE_BYTES
+        self._compile = is_worth_compiling(bytes_left(file))
         self._blocks = self._read(file, dialect, line_number)
         self._rest: Lines | None = None
 
@@ -221,7 +222,7 @@ class TextFile:
                 raise ReadError(NOT_TEXT)
             text = dialect.clean(text) if dialect.clean else text
             text = text if text.endswith(b"\n") else text + b"\n"
-            lines, count = tokenize(text, dialect, line_number, is_large=self._is_large)
+            lines, count = tokenize(text, dialect, line_number, compile=self._compile)
             line_number += count
             if len(lines):
                 yield lines
@@ -250,47 +251,51 @@ def unix_lines(text: bytes) -> bytes:
 
 
 def tokenize(
-    text: bytes, dialect: Dialect, line_number: int = 1, *, is_large: bool = False
+    text: bytes, dialect: Dialect, line_number: int = 1, *, compile: bool = False
 ) -> tuple[Lines, int]:
     """Cut text that ends in a newline. Also returns its number of lines, empty ones included."""
     data = np.frombuffer(text, dtype=np.uint8)
-    is_gap = data <= _SPACE if dialect.separator is None else data == _NEWLINE
-    for extra in filter(None, (dialect.separator, dialect.also_blank)):
-        is_gap |= data == extra[0]
-    if dialect.quoted and b'"' in text:
-        is_gap &= ~_in_quotes(data, is_gap)
-    if dialect.separator is None and (is_gap[0] or (is_gap[1:] & is_gap[:-1]).any()):
-        edges = np.flatnonzero(np.diff(is_gap, prepend=True))
-        starts, ends = edges[::2].copy(), edges[1::2].copy()
-        line_ends = starts.searchsorted(np.flatnonzero((data == _NEWLINE) & is_gap))
+    gaps, is_separated = _gaps(dialect.separator, dialect.also_blank), bool(dialect.separator)
+    is_quoted = dialect.quoted and b'"' in text and _has_quoted_fields(data, gaps)
+    if compile:
+        from pointspeak.io.scanner import scan
+
+        marks = (ord(dialect.decimal or "."), ord(dialect.decimal or ","))
+        starts, ends, values, line_ends = scan(data, gaps, marks, is_separated, is_quoted)
     else:
-        # Each gap is one byte, which halves the work.
-        ends = np.flatnonzero(is_gap)
-        starts = np.empty_like(ends)
-        starts[:1] = 0
-        np.add(ends[:-1], 1, out=starts[1:])
-        line_ends = np.flatnonzero(data.take(ends) == _NEWLINE) + 1
-    widths = line_ends.copy()
-    widths[1:] -= line_ends[:-1]
-    first = line_ends - widths
+        values, (starts, ends, line_ends) = None, _cut(data, gaps, is_separated, is_quoted)
+    first = np.zeros(len(line_ends), dtype=np.intp)
+    first[1:] = line_ends[:-1]
+    widths = line_ends - first
     if not widths.all():
         first, widths = first[widths > 0], widths[widths > 0]
-
-    digits = text
-    if dialect.decimal == ",":
-        digits = text.translate(_SWAP_MARKS)
-    elif dialect.decimal is None:
-        digits = text.replace(b",", b".")
-    lines = Lines(text, digits, starts, ends, first, widths, line_number, is_large, dialect.grouped)
-    return lines, len(line_ends)
+    return Lines(text, dialect, line_number, starts, ends, values, first, widths), len(line_ends)
 
 
-def _in_quotes(data: NDArray[np.uint8], is_gap: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    is_quote = data == _QUOTE
-    quotes = np.flatnonzero(is_quote)
-    before = quotes[::2] - 1
-    opens_a_field = is_gap[before] | is_quote[before] | (data[before] == _SPACE)
-    # Quotes that do not pair up around fields are plain characters, such as inch marks.
-    if len(quotes) % 2 or not opens_a_field.all():
-        return np.zeros_like(is_quote)
-    return np.logical_xor.accumulate(is_quote)
+@cache
+def _gaps(separator: bytes | None, also_blank: bytes | None) -> NDArray[np.bool_]:
+    """Which of the 256 byte values end a token."""
+    gaps = np.zeros(256, dtype=bool)
+    gaps[list(b"\n" + (separator or bytes(range(_SPACE + 1))) + (also_blank or b""))] = True
+    return gaps
+
+
+def _cut(
+    data: NDArray[np.uint8], gaps: NDArray[np.bool_], is_separated: bool, is_quoted: bool
+) -> tuple[Positions, Positions, Positions]:
+    """The tokens that `scanner.scan` finds, without Numba and without their values."""
+    is_gap = gaps.take(data)
+    if is_quoted:
+        is_gap &= ~np.logical_xor.accumulate(data == _QUOTE)
+    ends = np.flatnonzero(is_gap)
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    is_token = (ends > starts) | is_separated
+    return starts[is_token], ends[is_token], is_token.cumsum()[data.take(ends) == _NEWLINE]
+
+
+def _has_quoted_fields(data: NDArray[np.uint8], gaps: NDArray[np.bool_]) -> bool:
+    """Quotes that do not pair up around fields are plain characters, such as inch marks."""
+    quotes = np.flatnonzero(data == _QUOTE)
+    before = data[quotes[::2] - 1]
+    opens_a_field = gaps[before] | (before == _QUOTE) | (before == _SPACE)
+    return len(quotes) % 2 == 0 and bool(opens_a_field.all())

@@ -11,7 +11,7 @@ from pointspeak.io.options import ReadOptions
 from pointspeak.io.records import bytes_left, named_layout, record_chunks, stream_records
 
 _FIELDS = ("x", "y", "z", "intensity", "ring")
-_SAMPLE_FLOATS = 3000
+_SAMPLE_FLOATS = 1500
 
 
 def read(path: Path, options: ReadOptions) -> Objects:

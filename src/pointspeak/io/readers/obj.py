@@ -39,6 +39,7 @@ class _Contents:
     vertex_count: int = 0
     uv_count: int = 0
     face_count: int = 0
+    has_nurbs: bool = False
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
@@ -51,6 +52,8 @@ def read(path: Path, options: ReadOptions) -> Objects:
                 raise ReadError("the file is cut short in its last face")
     if not contents.vertex_count:
         raise ReadError("it holds no vertices")
+    if contents.has_nurbs:
+        raise ReadError("it has NURBS surfaces, which cannot be read; export it as polygons")
     points, colors, _ = joined_chunks(_drained(contents.vertices))
     mesh = Mesh(points, colors=colors)
     yield build_mesh(_with_faces(mesh, contents, path) if contents.face_count else mesh)
@@ -76,6 +79,9 @@ def _add(contents: _Contents, lines: Lines) -> bool:
     uv_lines = np.flatnonzero(is_v & (lengths == 2) & (data.take(starts + 1) | 32 == ord("t")))
     face_lines = np.flatnonzero((letters == ord("f")) & (lengths == 1))
 
+    # Their vertices are control points, which would pass for a cloud.
+    maybe_surfaces = lines.first[(lengths == 4) & (letters == ord("s"))]
+    contents.has_nurbs |= "surf" in map(lines.word, maybe_surfaces)
     for line in np.flatnonzero((lengths == 6) & ((letters == ord("u")) | (letters == ord("m")))):
         keyword, *rest = lines.text[starts[line] : lines.text.index(b"\n", starts[line])].split()
         name = b" ".join(rest).decode(errors="surrogateescape")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cut_short
 from pointspeak.io.headers import parse_count, read_header
-from pointspeak.io.kernels import LARGE_FILE_BYTES, compiled, walk_lists
+from pointspeak.io.kernels import compiled, is_worth_compiling
 from pointspeak.io.polygons import check_sizes
 from pointspeak.io.records import as_records, bytes_left, stream_records
 from pointspeak.io.tokens import Dialect, Lines, TextFile, spans
@@ -149,11 +149,11 @@ class PlyFile:
 
         def walk(rows: int) -> tuple[NDArray[np.int64], int]:
             offsets = np.empty((rows, len(layout)), dtype=np.int64)
-            if rows > 1 and size > LARGE_FILE_BYTES:
+            if rows > 1 and is_worth_compiling(size):
                 array = np.frombuffer(data, dtype=np.uint8)
-                used = compiled(walk_lists)(array, np.array(layout), self._order == ">", offsets)
+                used = compiled(_walk_lists)(array, np.array(layout), self._order == ">", offsets)
             else:
-                used = walk_lists(data, layout, self._order == ">", offsets)
+                used = _walk_lists(data, layout, self._order == ">", offsets)
             if used < 0:
                 raise cut_short(element.count, -1 - used, element.rows)
             return offsets, used
@@ -177,17 +177,50 @@ def _text_block(lines: Lines, element: Element, wanted: Collection[str]) -> Bloc
                 singles[name] = at
             at = at + 1
             continue
-        lines.require(at + 1 - lines.first)
+        if name not in wanted and (at == ends).all():
+            # Some exporters declare a list for each vertex, and write none.
+            continue
+        if (at >= ends).any():
+            lines.require(at + 1 - lines.first)
         lengths = lines.integers(at)
         check_sizes(lengths)
-        lines.require(at + 1 + lengths - lines.first)
+        first, at = at + 1, at + 1 + lengths
         if name in wanted:
+            lines.require(at - lines.first)
             parse = lines.numbers if kind.kind == "f" else lines.integers
-            lists[name] = Ragged(lengths, parse(spans(at + 1, lengths)))
-        at = at + 1 + lengths
+            lists[name] = Ragged(lengths, parse(spans(first, lengths)))
     if (at > ends).any():
         lines.require(at - lines.first)
     return Block(as_records({name: lines.numbers(at) for name, at in singles.items()}), lists)
+
+
+def _walk_lists(data: Any, layout: Any, is_big_endian: bool, offsets: NDArray[np.int64]) -> int:
+    """Find each property of each row of a binary PLY element whose lists vary in length.
+
+    Args:
+        data: The bytes from the element's start.
+        layout: For each property, the bytes in its length (0 if it is no list) and in a value.
+        offsets: `(rows, properties)`, to be filled.
+
+    Returns:
+        The bytes used, or -1 minus the number of whole rows if the data ends early.
+    """
+    at = 0
+    for row in range(offsets.shape[0]):
+        for column in range(offsets.shape[1]):
+            length_bytes, value_bytes = layout[column][0], layout[column][1]
+            offsets[row, column] = at
+            if at + length_bytes > len(data):
+                return -1 - row
+            length = 0 if length_bytes else 1
+            for byte in range(length_bytes):
+                length = (
+                    256 * length + data[at + (byte if is_big_endian else length_bytes - 1 - byte)]
+                )
+            at += length_bytes + length * value_bytes
+            if at > len(data):
+                return -1 - row
+    return at
 
 
 def _even_block(

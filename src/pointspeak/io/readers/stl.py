@@ -78,16 +78,15 @@ def _text(file: BinaryIO) -> NDArray[Any]:
     blocks, loops, ending = [np.empty((0, 3))], 0, b""
     for lines in TextFile(file, Dialect()):
         letters = lines.data.take(lines.starts) | 32
-        lengths = lines.ends - lines.starts
-        loops += len(_find(lines, letters, lengths, b"endloop"))
+        tokens, closers, openers = (np.flatnonzero(letters == letter) for letter in b"ves")
+        tokens = _find(lines, tokens, b"vertex")
+        loops += len(_find(lines, closers, b"endloop"))
         limits.TRIANGLES.check(loops)
-        tokens = _find(lines, letters, lengths, b"vertex")
-        for keyword in (b"solid", b"endsolid"):
-            for token in _find(lines, letters, lengths, keyword):
-                tokens = _outside_name(lines, tokens, token)
+        for token in (*_find(lines, openers, b"solid"), *_find(lines, closers, b"endsolid")):
+            tokens = _outside_name(lines, tokens, token)
         if len(tokens) and tokens[-1] + 3 >= len(lines.starts):
             raise lines.fault(tokens[-1], "the file is cut short in a vertex")
-        blocks.append(lines.numbers(tokens[:, None] + np.arange(1, 4)))
+        blocks.append(lines.numbers(np.stack([tokens + 1, tokens + 2, tokens + 3], axis=1)))
         ending = lines.text[-4096:]
     if not _ENDING.search(ending):
         raise ReadError("the file is cut short: it does not end with 'endsolid'")
@@ -97,12 +96,12 @@ def _text(file: BinaryIO) -> NDArray[Any]:
     return points
 
 
-def _find(lines: Lines, letters: NDArray[Any], lengths: Positions, word: bytes) -> Positions:
-    """The tokens, given their first letters and lengths, that spell a keyword in either case."""
-    tokens = np.flatnonzero((letters == word[0]) & (lengths == len(word)))
-    for place in (len(word) - 1, len(word) // 2):
-        tokens = tokens[lines.data.take(lines.starts.take(tokens) + place) | 32 == word[place]]
-    return tokens
+def _find(lines: Lines, tokens: Positions, word: bytes) -> Positions:
+    """Of the tokens that begin as a keyword does, those that are it, in either case."""
+    starts = lines.starts.take(tokens)
+    is_match = lines.data.take(starts + len(word) - 1, mode="clip") | 32 == word[-1]
+    is_match &= lines.ends.take(tokens) - starts == len(word)
+    return tokens if is_match.all() else tokens.compress(is_match)
 
 
 def _outside_name(lines: Lines, tokens: Positions, solid: int) -> Positions:

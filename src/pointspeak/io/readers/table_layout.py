@@ -18,6 +18,7 @@ from pointspeak.io.columns import (
     find_position,
     guess_color,
     listed,
+    may_be_position,
 )
 from pointspeak.io.faults import ReadError
 from pointspeak.io.options import ReadOptions
@@ -32,7 +33,11 @@ _MOST_TITLE_LINES = 200
 _NUMBER = re.compile(
     r"[-+\u2212]?(\d[\d.,' \xa0\u202f]*\d|\d|[.,]\d+)\.?(e[-+]?\d+)?|-?nan|-?inf", re.I
 )
-_COMMENT_LINE = re.compile(rb"^[ \t]*(#(?!N/A)|//|%)[^\n]*", re.MULTILINE)
+# The look-ahead spares a spreadsheet's error values, such as #DIV/0!.
+_COMMENT_LINE = re.compile(rb"^[ \t]*(#(?!N/A|[A-Z/0]+[!?])|//|%)[^\n]*", re.MULTILINE)
+# What cutting 1,05 or -0,5 at its decimal comma leaves.
+_CUT_NUMBER = re.compile(rb",0\d|-0,")
+_LINE = re.compile(rb'(?:(?<![^\s,;|])"[^"]*+"(?![^\s,;|"])|[^\n])*+\n')
 _UNIT = re.compile(r"[(\[].*[)\]]")
 
 
@@ -57,7 +62,9 @@ class Table:
 
 def sniff(start: bytes, suffix: str, options: ReadOptions) -> Table:
     """Study whole lines from the start of a file."""
-    lines = start.split(b"\n")
+    # A spreadsheet's cell, in quotes, may run over several lines.
+    whole_rows = _LINE.findall(start + b"\n") if b'"' in start else (start + b"\n").splitlines(True)
+    lines = [row[:-1].replace(b"\n", b" ") for row in whole_rows[: 2 * _MOST_TITLE_LINES + 100]]
     separator, usual = _find_separator(lines)
     width = Counter(map(len, usual)).most_common(1)[0][0]
     limits.FIELDS.check(width)
@@ -66,28 +73,22 @@ def sniff(start: bytes, suffix: str, options: ReadOptions) -> Table:
         sum(map(_is_number, cells)) * 2 >= len(cells) for cells in zip(*usual, strict=True)
     ]
 
-    titles: list[Row] = []
-    for line in lines:
-        row = _split(line, separator)
-        if not _COMMENT_LINE.match(line) and _is_data(row, is_numeric, usual, titles):
-            break
-        titles.append(row)
+    titles = _titles(lines, separator, is_numeric, usual)
     counts = [row[0] for row in map(_filled, titles) if len(row) == 1 and row[0].isdecimal()]
     header = _find_header(titles, separator, width, options)
 
-    # Values past the last name may belong anywhere: R, for one, leaves its row names unnamed.
-    if header and any(any(row[len(header) :]) for row in usual) and not options.chosen_columns:
-        if (
-            all(field.lstrip("-").isdecimal() for row in usual for field in row)
-            and separator == b","
-        ):
-            raise ReadError(
-                "its rows have more values than its header has names; if its commas are also "
-                "decimal marks, save it with semicolons between the columns"
-            )
-        header = []
-
     body = b"\n".join(lines[len(titles) : len(titles) + 100]) + b"\n"
+    overflows = bool(header) and any(any(row[len(header) :]) for row in usual)
+    if not options.chosen_columns:
+        may_be_cut = overflows or (not header and width >= 6 and _CUT_NUMBER.search(body))
+        if separator == b"," and may_be_cut and b"." not in body:
+            raise ReadError(
+                "its commas seem to be decimal marks as well as separators; save it with "
+                f"semicolons between the columns, or {POINT_TO_COLUMNS}"
+            )
+        # Values past the last name may belong anywhere: R, for one, leaves its row names unnamed.
+        header = [] if overflows else header
+
     clean = partial(_clean, separator=separator)
     names = header + [""] * (width - len(header))
     degrees = None if find_position(names) else find_degrees(names)
@@ -107,7 +108,8 @@ def sniff(start: bytes, suffix: str, options: ReadOptions) -> Table:
     instance = None if options.split_by is None else find_column(options.split_by, names)
     declared = int(counts[-1][:30]) if counts else None
     layout = Layout(position, color, instance)
-    return Table(dialect, layout, len(titles), declared, width, header, position == degrees)
+    skip = b"".join(whole_rows[: len(titles)]).count(b"\n")
+    return Table(dialect, layout, skip, declared, width, header, position == degrees)
 
 
 def _clean(text: bytes, separator: bytes | None) -> bytes:
@@ -135,11 +137,11 @@ def _is_number(field: str) -> bool:
 
 def _find_separator(lines: list[bytes]) -> tuple[bytes | None, list[Row]]:
     """The separator that gives the most, and most even, rows of numbers, with those rows."""
-    filled = [line for line in lines[: _MOST_TITLE_LINES * 2] if line.strip(b" \t,;|")]
-    sample = [line for line in filled if not _COMMENT_LINE.match(line)]
+    start = _clean(b"\n".join(lines[: _MOST_TITLE_LINES * 2]), separator=b",")
+    sample = [line for line in start.split(b"\n") if line.strip(b" \t,;|")]
     # The last lines are past any title, and the middle ones before any footer.
-    sample = sample[len(sample) // 2 :: max(1, len(sample) // (2 * _SAMPLE_LINES))] or sample
-    sample = filled if len(filled) <= _SAMPLE_LINES else sample
+    if len(sample) > _SAMPLE_LINES:
+        sample = sample[len(sample) // 2 :: max(1, len(sample) // (2 * _SAMPLE_LINES))]
     joined = b"".join(sample)
     best: tuple[tuple[int, int], bytes | None, list[Row]] = ((0, 0), None, [])
     for separator in _SEPARATORS:
@@ -147,7 +149,7 @@ def _find_separator(lines: list[bytes]) -> tuple[bytes | None, list[Row]]:
             continue
         if separator is not None and separator not in joined:
             continue
-        rows = [_split(line, separator) for line in sample if not _COMMENT_LINE.match(line)]
+        rows = [_split(line, separator) for line in sample]
         rows = [row for row in rows if _count_numbers(row, separator) >= 3]
         evenness = Counter(map(len, rows)).most_common(1)[0][1] if rows else 0
         if (len(rows), evenness) > best[0]:
@@ -160,6 +162,22 @@ def _find_separator(lines: list[bytes]) -> tuple[bytes | None, list[Row]]:
 def _count_numbers(row: Row, separator: bytes | None) -> int:
     # Cutting "1,5 2,5 3,5" at its commas leaves "5 2", which is no grouped number.
     return sum(_is_number(cell) and not (separator == b"," and " " in cell) for cell in row[:100])
+
+
+def _titles(
+    lines: list[bytes], separator: bytes | None, is_numeric: list[bool], usual: list[Row]
+) -> list[Row]:
+    """The rows before the first point, the header among them."""
+    titles: list[Row] = []
+    for number, line in enumerate(lines):
+        row = _split(line, separator)
+        if not _COMMENT_LINE.match(line) and _is_data(row, is_numeric, usual, titles):
+            # Numbers just above the header are a date or an origin.
+            below = (_split(later, separator) for later in lines[number + 1 : number + 4])
+            if any(map(find_position, titles)) or not any(map(find_position, below)):
+                break
+        titles.append(row)
+    return titles
 
 
 def _is_data(row: Row, is_numeric: list[bool], usual: list[Row], titles: list[Row]) -> bool:
@@ -175,6 +193,10 @@ def _is_data(row: Row, is_numeric: list[bool], usual: list[Row], titles: list[Ro
     if len(filled) < 2 or not any(numbers):
         return False
     starts_right = _is_number(row[0]) or not row[0] or not is_numeric[0]
+    # Unlike a title such as "Scan 2 3", a row whose first value is spoilt looks like the others.
+    starts_right |= len(row) == len(is_numeric) and (
+        not all(map(str.isdecimal, filled[1:])) or any(map(find_position, titles))
+    )
     return starts_right and sum(numbers) >= 2 and sum(numbers) * 2 >= len(numbers)
 
 
@@ -224,11 +246,11 @@ def _guess_position(
 ) -> tuple[int, ...]:
     """Take the first three columns, unless something suggests that they are not x, y and z."""
     numeric = [column for column, flag in enumerate(is_numeric) if flag]
-    if len(numeric) == 3:
+    if len(numeric) == 3 and (not header or may_be_position(_filled(header))):
         return tuple(numeric)
     reason = None
     if header:
-        reason = f"none of its columns ({listed(header)}) is named x, y and z"
+        reason = f"its columns ({listed(header)}) do not say which are x, y and z"
     elif numeric[:3] != [0, 1, 2]:
         reason = f"it has {len(numeric)} columns of numbers and no header"
     elif suffix not in (".pts", ".xyzn", ".xyzrgb"):

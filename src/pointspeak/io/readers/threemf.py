@@ -15,7 +15,7 @@ from pointspeak.arrays import Doubles, Pixels
 from pointspeak.io import limits
 from pointspeak.io.colors import UNPAINTED
 from pointspeak.io.faults import Objects, ReadError
-from pointspeak.io.kernels import LARGE_FILE_BYTES
+from pointspeak.io.kernels import is_worth_compiling
 from pointspeak.io.meshes import Mesh, build_mesh
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.readers.archives import check_unpacking, open_archive, open_member
@@ -112,7 +112,7 @@ class _Model:
     def _add_run(self, run: bytes) -> None:
         """Take in plain vertex or triangle elements, whose values lie between their quotes."""
         text = run.replace(b"\n", b" ") + b"\n"
-        lines = tokenize(text, Dialect(b'"', decimal="."), is_large=len(run) > LARGE_FILE_BYTES)[0]
+        lines = tokenize(text, Dialect(b'"', decimal="."), compile=is_worth_compiling(len(run)))[0]
         values = np.arange(1, len(lines.starts), 2)
         if run.startswith(b"<vertex"):
             self._current.points.frombytes(lines.numbers(values).tobytes())

@@ -1,0 +1,13 @@
+import pytest
+
+from pointspeak.io import tokens
+from pointspeak.io.readers import ply_elements
+
+
+@pytest.fixture(params=["interpreted", "compiled, in small blocks"])
+def either_parser(request, monkeypatch):
+    compile = request.param != "interpreted"
+    for module in (tokens, ply_elements):
+        monkeypatch.setattr(module, "is_worth_compiling", lambda size: compile)
+    if compile:
+        monkeypatch.setattr(tokens, "TEXT_BLOCK_BYTES", 101)
