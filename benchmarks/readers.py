@@ -1,34 +1,39 @@
 """Time each reader on a small and a large generated file, beside the fastest library for it.
 
-    uv run --with pyarrow,pyvista-miniply,pyvista-stl,rapidobj,lib3mf benchmarks/readers.py
+    uv run --with pyvista-miniply,pyvista-stl,rapidobj,lib3mf benchmarks/readers.py
     uv run benchmarks/readers.py --huge
 
-Times are the least processor time of several interleaved runs, with all threads and child
-processes counted (Linux only), so other work on the machine hardly moves them. A library is timed
-twice: parsing alone, and followed by the plain NumPy that gives what pointspeak's readers give:
-the finite points, centred in float64. `--huge` instead names a 100-million-point LAZ, a
-10-million-point PLY and a 5-million-face STL, and reports the peak memory of all processes.
+Times are the least processor time of several runs, with all threads and child processes counted
+(Linux only). A library is timed twice: parsing alone, and followed by the plain NumPy that gives
+what pointspeak's readers give: the finite points, centred in float64. `--huge` instead names a
+100-million-point LAZ, a 10-million-point PLY and a 5-million-face STL, and reports the peak memory
+of all processes. Either way the figures go to results/readers.json and docs/formats.md.
 """
 
 import argparse
 import json
-import math
+import re
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from measuring import RESULTS, save_rows
+from tables import PLACE, ROOT, markdown
 
 from pointspeak.io import isolation, kernels, load
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(ROOT))
 from tests.io.writers import WRITERS, las_data, torus
 
-# Rings of a torus: 1,024 points, then 2 million points or 1 million faces.
-SMALL, LARGE_CLOUD, LARGE_MESH = 32, 1415, 708
+FIGURES, PAGE = RESULTS / "readers.json", ROOT / "docs" / "formats.md"
+# Rings of a torus: 2,025 points or 4,050 faces, then 2 million points or 1 million faces.
+SMALL, LARGE_CLOUD, LARGE_MESH = 45, 1415, 708
 STEP_RINGS = (4, 24)
 
 
@@ -162,12 +167,10 @@ LIBRARIES = {
 
 
 def finish(points):
-    if points is not None:
-        points = np.asarray(points)
-        if not np.isfinite(points).all():
-            points = points[np.isfinite(points).all(axis=1)]
-        center = [(float(axis.min()) + float(axis.max())) / 2 for axis in points.T]
-        (points - center).astype(np.float32)
+    if not np.isfinite(points).all():
+        points = points[np.isfinite(points).all(axis=1)]
+    center = [(float(axis.min()) + float(axis.max())) / 2 for axis in points.T]
+    (points - center).astype(np.float32)
 
 
 def processor_time():
@@ -176,55 +179,66 @@ def processor_time():
     return time.process_time() + children
 
 
-def compare(path, libraries, rounds):
-    """Milliseconds for pointspeak, and the fastest library with its two times."""
-    ours, theirs = math.inf, {}
-    for number in range(rounds):
+def least_times(read, rounds):
+    """The least milliseconds to read, and to read and then centre."""
+    times = []
+    for _ in range(rounds):
         start = processor_time()
-        load(path)
-        ours = min(ours, processor_time() - start)
-        for library in libraries:
-            # After one warm round, a library that is far behind is not run again.
-            if number > 1 and theirs.get(library, [0])[0] > 3 * min(theirs.values())[0]:
-                continue
-            with suppress(ImportError):
-                start = time.process_time()
-                points = library(path)
-                parsed = time.process_time()
-                finish(points)
-                times = (parsed - start, time.process_time() - start)
-                theirs[library] = tuple(map(min, times, theirs.get(library, times)))
-    best = min(theirs, key=theirs.get, default=None)
-    parsing, whole = theirs.get(best, (math.nan, math.nan))
-    return 1e3 * ours, best.__name__ if best else "none", 1e3 * parsing, 1e3 * whole
+        points = read()
+        parsed = processor_time()
+        if isinstance(points, np.ndarray):
+            finish(points)
+        times.append((parsed - start, processor_time() - start))
+    return (1e3 * np.min(times, axis=0)).tolist()
+
+
+def compare(path, libraries, rounds):
+    theirs = {library: least_times(partial(library, path), rounds) for library in libraries}
+    best = min(theirs, key=theirs.get)
+    return {
+        "megabytes": path.stat().st_size / 1e6,
+        "pointspeak_ms": least_times(partial(load, path), rounds)[0],
+        "library": best.__name__,
+        "parsing_ms": theirs[best][0],
+        "centred_ms": theirs[best][1],
+    }
 
 
 def time_readers(folder, only):
-    # Time small text files as in a long batch, where the compiled number parser has been loaded.
-    kernels.is_worth_compiling(2**22)
-    print("| Format | Size | pointspeak | Library | Parsing | With centring | Ratio |")
-    print("| --- | --: | --: | --- | --: | --: | --: |")
+    # Time small text files as in a long batch, where the compiled parser has been loaded.
+    kernels.is_worth_compiling(2**30)
     for name, writer in WRITERS.items():
-        if "big-endian" in name or (only and not name.startswith(tuple(only))):
+        if "big-endian" in name or not name.startswith(tuple(only) or ""):
             continue
         libraries = LIBRARIES.get(name) or LIBRARIES[name.split()[0].rstrip(",")]
         sizes = (SMALL, LARGE_MESH if writer.is_mesh else LARGE_CLOUD)
-        for rings, rounds in zip(STEP_RINGS if name == "STEP" else sizes, (20, 3), strict=True):
-            stem = folder / f"{name} {rings}"
-            path = stem.with_name(stem.name + writer.suffix)
+        row = {"format": name}
+        for size, rings in zip(
+            ("small", "large"), STEP_RINGS if name == "STEP" else sizes, strict=True
+        ):
+            path = folder / f"{name} {rings}{writer.suffix}"
             if not path.exists():
                 points, faces = torus(rings)
-                writer.save(stem, points.astype(np.float32), faces)
-            # On large files trimesh is far behind a format's own library.
-            fastest = libraries[:1] if rounds == 3 and libraries[-1] is trimesh else libraries
-            ours, library, parsing, whole = compare(path, fastest, rounds)
-            megabytes = path.stat().st_size / 1e6
-            digits = 0 if rounds == 3 else 2
-            print(
-                f"| {name} | {megabytes:.{digits}f} MB | {ours:.{digits}f} | {library} "
-                f"| {parsing:.{digits}f} | {whole:.{digits}f} | {ours / whole:.1f} |",
-                flush=True,
-            )
+                writer.save(folder / f"{name} {rings}", points.astype(np.float32), faces)
+            # On large files, trimesh and NumPy are far behind a format's own library.
+            rivals = libraries[:1] if size == "large" and name != "E57" else libraries
+            row[size] = compare(path, rivals, 30 if size == "small" else 3)
+        print(markdown([timing_row(row)]).splitlines()[-1], flush=True)
+        yield row
+
+
+def timing_row(row):
+    cells = {"Format": row["format"]}
+    for size in ("large", "small"):
+        one = row[size]
+        ours, parsing, centred = (one[f"{key}_ms"] for key in ("pointspeak", "parsing", "centred"))
+        digits = 0 if size == "large" else 2
+        cells |= {
+            f"{size.title()}: ms": f"{ours:.{digits}f}",
+            f"{size.title()}: library, ms": f"{one['library']} {parsing:.{digits}f}, {centred:.{digits}f}",
+            f"{size.title()}: ratio": f"{ours / centred:.1f}",
+        }
+    return cells
 
 
 def write_huge(folder):
@@ -241,44 +255,62 @@ def write_huge(folder):
     WRITERS["STL"].save(folder / "5M faces", points.astype(np.float32), faces)
 
 
-def resident_megabytes(pid):
-    total = 0.0
-    with suppress(OSError):
-        total += int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 / 1e6
+def peak_megabytes(pid):
+    """The most memory that a process, and each one below it, has held so far."""
+    peaks = {}
+    with suppress(OSError, TypeError):
+        status = Path(f"/proc/{pid}/status").read_text()
+        peaks[pid] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(map(resident_megabytes, children.read_text().split()))
-    return total
+            for child in children.read_text().split():
+                peaks |= peak_megabytes(child)
+    return peaks
 
 
 def name_huge_files(folder):
     if not (folder / "5M faces.stl").exists():
         write_huge(folder)
-    print("| File | Label | Seconds | Peak memory |\n| --- | --- | --: | --: |")
     for name in ("100M points.laz", "10M points.ply", "5M faces.stl"):
-        command = [Path(sys.executable).with_name("pointspeak"), "classify", folder / name]
+        command = [sys.executable, "-m", "pointspeak", "classify", folder / name]
         command += ["--labels", "ring, chair, table, car", "--format", "json", "--no-cache"]
-        start, peak = time.perf_counter(), 0.0
+        start, peaks = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), {}
         with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
             while child.poll() is None:
-                peak = max(peak, resident_megabytes(child.pid))
-                time.sleep(0.02)
+                peaks |= peak_megabytes(child.pid)
+                time.sleep(0.05)
             label = json.loads(child.stdout.read())["label"]
-        print(f"| {name} | {label} | {time.perf_counter() - start:.1f} | {peak:.0f} MB |")
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
+        row = {"File": name, "Label": label, "Processor seconds": round(seconds, 1)}
+        yield row | {"Peak MB": round(sum(peaks.values()))}
+
+
+def fill_page():
+    figures = json.loads(FIGURES.read_text())
+    rows = {
+        "readers": list(map(timing_row, figures.get("readers", []))),
+        "huge": figures.get("huge"),
+    }
+    note = f"\n\nMeasured on {figures['machine']}.\n"
+    PAGE.write_text(
+        PLACE.sub(lambda at: at[1] + markdown(rows[at[2]]) + note + at[3], PAGE.read_text())
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("only", nargs="*", help="time only the formats whose names start so")
+    parser.add_argument("only", nargs="*", help="only print the formats whose names start so")
     parser.add_argument("--huge", action="store_true", help="name three huge files instead")
     parser.add_argument("--folder", type=Path, help="keep the generated files here, and reuse them")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        if arguments.huge:
-            name_huge_files(folder)
-        else:
-            time_readers(folder, arguments.only)
+        rows = list(
+            name_huge_files(folder) if arguments.huge else time_readers(folder, arguments.only)
+        )
+    if not arguments.only:
+        save_rows(FIGURES, "huge" if arguments.huge else "readers", rows)
+        fill_page()
 
 
 if __name__ == "__main__":

@@ -61,6 +61,10 @@ def oversized_files(folder):
     yield edited("PCD", b"COUNT 1 1 1", b"COUNT 1 1 %d" % HUGE), "limit"
     yield edited("PCD, compressed", b"POINTS 16", b"POINTS %d" % HUGE), "cannot hold"
     yield edited("NPY", b"(16, 3), }        ", b"(%d, 3), }" % HUGE), "cut short"
+    yield saved(folder / "header.npy", b"\x93NUMPY\2\0" + struct.pack("<I", HUGE)), "header"
+    yield edited("NPY", b"3), }", b"3 , }"), "header is damaged"
+    yield edited("NPZ", b"PK\3\4", b""), "damaged"
+    yield edited("LAS", struct.pack("<BH", 2, 26), struct.pack("<BH", 2, 5)), "header is damaged"
     yield edited("LAS", struct.pack("<HI", 26, 16), struct.pack("<HI", 26, HUGE)), "cut short"
     yield edited("LAZ", struct.pack("<HI", 26, 16), struct.pack("<HI", 26, HUGE)), "cut short"
     yield edited("LAS", struct.pack("<II", 227, 0), struct.pack("<II", 227, HUGE)), "damaged"
@@ -162,20 +166,7 @@ def test_a_script_needs_no_main_guard_and_common_files_no_heavy_import(tmp_path)
 
 
 def mutated(data, random):
-    words = [
-        b"",
-        b"-1",
-        b"0",
-        b"nan",
-        b"1e308",
-        b"99999999999",
-        b"\n",
-        b" ",
-        b'"',
-        b"/",
-        b"#",
-        b",",
-    ]
+    words = b'|-1|0|nan|1e308|99999999999|\n| |"|/|#|,'.split(b"|")
     for _ in range(random.integers(1, 4)):
         # Headers matter most.
         at = int(random.random() ** 2 * len(data))
@@ -193,7 +184,7 @@ def mutated(data, random):
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if name not in NATIVE])
-def test_a_mutated_file_is_an_error_or_a_sound_shape(tmp_path, name):
+def test_a_mutated_file_is_an_error_or_a_sound_shape(tmp_path, either_parser, name):
     random = np.random.default_rng(0)
     points, faces = torus(3)
     colors = random.integers(0, 256, points.shape, dtype=np.uint8)
@@ -203,6 +194,6 @@ def test_a_mutated_file_is_an_error_or_a_sound_shape(tmp_path, name):
         for result in read_all(saved(path, mutated(original, random))):
             if not isinstance(result, ShapeError):
                 assert_well_formed(result)
-            elif path.suffix in (".ply", ".pcd", ".xyz", ".pts", ".csv", ".obj", ".off", ".stl"):
-                # These parsers are all ours, so each refusal must be one that they meant.
+            elif path.suffix not in (".glb", ".3mf"):
+                # Each refusal must be one that the reader meant.
                 assert result.__cause__ is None, path.read_bytes()

@@ -61,8 +61,8 @@ SAME_TABLES = {
     "printed array": "[" + table(" [{x} {y} {z}]").strip() + "]",
     "printed array, padded": "[" + table(" [{x:7.3f} {y:7.3f} {z:7.3f} ]").strip() + "]",
     "cells of two lines": '"note","Y\n(m)","X\n(m)","Z\n(m)"\n'
-    + table('"a\nb",{y},{x},{z}', POINTS[:1])
-    + table("c,{y},{x},{z}", POINTS[1:]),
+    + table('"a\nb",{y},{x},{z}', POINTS[:9])
+    + table("c,{y},{x},{z}", POINTS[9:]),
     "unknown names": "Rechtswert;Hochwert;H\xf6he\n" + table("{x};{y};{z}"),
     "paraview": '"T","Points:0","Points:1","Points:2"\n' + table("{i}.5,{x},{y},{z}"),
     "cloudcompare": "//X Y Z Scalar field Nx Ny Nz\n30\n" + table("{x} {y} {z} {i}.5 0 0 1"),

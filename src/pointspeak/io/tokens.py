@@ -216,7 +216,7 @@ class TextFile:
             yield lines[:taken]
 
     def _read(self, file: BinaryIO, dialect: Dialect, line_number: int) -> Iterator[Lines]:
-        for text in self._whole_lines(file):
+        for text in self._whole_lines(file, dialect):
             # C programs sometimes leave one null at the end.
             if b"\0" in text and text.count(b"\0") > 1:
                 raise ReadError(NOT_TEXT)
@@ -227,7 +227,7 @@ class TextFile:
             if len(lines):
                 yield lines
 
-    def _whole_lines(self, file: BinaryIO) -> Iterator[bytes]:
+    def _whole_lines(self, file: BinaryIO, dialect: Dialect) -> Iterator[bytes]:
         rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
         while block := file.read(TEXT_BLOCK_BYTES):
             if block.endswith(b"\r"):
@@ -237,6 +237,10 @@ class TextFile:
             # In OBJ, a backslash joins a line to the next.
             while block.endswith(b"\\\n", 0, end):
                 end = block.rfind(b"\n", 0, end - 1) + 1
+            # A cell in quotes may run on into the next block.
+            quote = block.rfind(b'"', 0, end) if dialect.quoted else -1
+            if quote >= 0 and block.count(b'"', 0, end) % 2:
+                end = block.rfind(b"\n", 0, quote) + 1 or end
             rest = block[end:]
             limits.LINE_BYTES.check(len(rest))
             if end:

@@ -1,5 +1,8 @@
 """The ZIP archives that NPZ and 3MF files are. Nothing in them is written to disk."""
 
+import zlib
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -12,20 +15,21 @@ _BOMB_RATIO = 200
 _BOMB_BYTES = 2**27
 
 
-def open_archive(path: Path, kind: str) -> ZipFile:
+@contextmanager
+def open_archive(path: Path, kind: str) -> Generator[ZipFile]:
     try:
-        archive = ZipFile(path)
-    except BadZipFile:
-        raise ReadError(f"it is not {kind} archive, or it is cut short") from None
-    try:
-        limits.MEMBERS.check(len(archive.infolist()))
-    except ReadError:
-        archive.close()
-        raise
-    return archive
+        with ZipFile(path) as archive:
+            limits.MEMBERS.check(len(archive.infolist()))
+            yield archive
+    except (BadZipFile, EOFError, zlib.error) as error:
+        raise ReadError(
+            f"it is not {kind} archive, or it is cut short or damaged ({error})"
+        ) from None
 
 
 def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
+    if member.header_offset < 0:
+        raise BadZipFile("bytes are missing before its directory")
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1:
         raise ReadError(f"its part {member.filename[:80]!r} is encrypted or oddly compressed")
     return archive.open(member)

@@ -43,7 +43,11 @@ def _read(path: Path, options: ReadOptions) -> Objects:
     selection = laspy.DecompressionSelection.all()
     if options.split_by is None:
         selection = laspy.DecompressionSelection.base().decompress_z().decompress_rgb()
-    with laspy.open(path, read_evlrs=False, decompression_selection=selection) as reader:
+    try:
+        reader = laspy.open(path, read_evlrs=False, decompression_selection=selection)
+    except (laspy.LaspyException, ValueError) as error:
+        raise ReadError(f"its header is damaged ({error})") from None
+    with reader:
         header = reader.header
         _check_count(header, path.stat().st_size)
         names = list(header.point_format.dimension_names)

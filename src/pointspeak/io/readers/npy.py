@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -15,6 +17,9 @@ from pointspeak.io.faults import Objects, ReadError, cut_short
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.records import bytes_left
 
+# NumPy's own limit is 10,000.
+_HEADER_BYTES = 10_240
+
 
 class StoredArray:
     """An array in an open .npy stream of `size` bytes, read a slice at a time.
@@ -23,13 +28,15 @@ class StoredArray:
     """
 
     def __init__(self, file: IO[bytes], size: int, check: Callable[[], None] | None = None) -> None:
+        # NumPy would allocate whatever length the header claims for itself.
+        start = BytesIO(file.read(_HEADER_BYTES))
         try:
-            is_old = npy.read_magic(file) == (1, 0)
-        except ValueError:
-            raise ReadError("it is not a NumPy array file") from None
-        header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
-        self.shape, self._is_fortran, self.dtype = header(file)
-        self._file, self._start, self._size = file, file.tell(), size
+            is_old = npy.read_magic(start) == (1, 0)
+            header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+            self.shape, self._is_fortran, self.dtype = header(start)
+        except ValueError, SyntaxError, TokenError:
+            raise ReadError("it is not a NumPy array file, or its header is damaged") from None
+        self._file, self._start, self._size = file, start.tell(), size
         self._check = check
         self._whole: NDArray[Any] | None = None
 

@@ -34,8 +34,6 @@ def read(path: Path, options: ReadOptions) -> Objects:
 
 
 def _read(path: Path, options: ReadOptions) -> Objects:
-    import cascadio
-
     data = path.read_bytes()
     text = data.translate(None, b"\r\n").upper()
     if b"ISO-10303-21" not in text[:4096]:
@@ -44,6 +42,8 @@ def _read(path: Path, options: ReadOptions) -> Objects:
         raise ReadError("the file is cut short: it does not end with END-ISO-10303-21")
     if _OTHER_FILES.search(text):
         raise ReadError("it refers to other files; export the assembly as a single STEP file")
+    import cascadio
+
     still_working(_SECONDS_A_MEGABYTE * (1 + len(data) / 1e6))
     # A tolerance relative to each edge suits a screw and a ship alike.
     glb = cascadio.load(data, tol_linear=0.01, tol_angular=0.3, tol_relative=True)
