@@ -12,7 +12,7 @@ import numpy as np
 from pointspeak.arrays import Floats, unit
 from pointspeak.scoring.features import Examples, Features, Names
 
-type NameRule = Literal["pooled", "max-max", "grid-mean"]
+type NameRule = Literal["calibrated", "pooled", "max-max", "grid-mean"]
 type ExampleRule = Literal["discriminant", "pooled", "class-mean", "max-min", "grid-mean"]
 
 # Bounds the cosines held at once, whatever the numbers of queries and examples.
@@ -22,7 +22,7 @@ MAX_CELLS = 2**24
 def match_names(queries: Features, names: Names, rule: NameRule) -> Floats:
     """`(queries, classes)` cosines."""
     match rule:
-        case "pooled":
+        case "pooled" | "calibrated":
             return queries.pooled @ names.pooled.T
         case "grid-mean":
             return (queries.views.mean(axis=2) @ names.means.T).max(axis=1)
