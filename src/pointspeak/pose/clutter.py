@@ -5,19 +5,23 @@ from numpy.typing import NDArray
 
 from pointspeak.arrays import Floats
 from pointspeak.pose.frames import bounds
-from pointspeak.pose.sketch import SKETCH_POINTS, nearest_neighbours, search_tree
+from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
 
 type Mask = NDArray[np.bool]
 
 _FEWEST = 40  # with fewer points, nothing tells a stray from a part
+_GROUND_DEPTH = 0.025
+_LEAST_GROUND = 0.15  # of the points
 
 
-def object_points(points: Floats) -> Mask:
-    """Which of `(n, 3)` points, in random order, lie in the box of the connected, dense part."""
-    sample = points[:SKETCH_POINTS]
+def object_points(points: Floats, sketch: Sketch) -> Mask:
+    """Which of `(n, 3)` points lie in the box of the connected, dense part.
+
+    The points are in random order, and `sketch` is of the first of them.
+    """
+    sample, gaps = sketch.points, sketch.gaps
     if len(sample) < _FEWEST:
         return np.ones(len(points), bool)
-    gaps = nearest_neighbours(search_tree(sample), sample, 5)[0][:, -1]
     size = np.ptp(np.quantile(sample, [0.05, 0.95], axis=0), axis=0).max()
     is_stray = gaps > max(4 * np.quantile(gaps, 0.75), 0.12 * size)
     core = sample[~is_stray]
@@ -41,9 +45,11 @@ def _connected_range(ordered: Floats, widest_gap: float) -> tuple[float, float]:
 def above_ground(upright: Floats) -> Mask:
     """Which boxed, upright points are not a flat patch that spreads all round the object."""
     everything = np.ones(len(upright), bool)
-    heights = upright[:, 1] - np.quantile(upright[:SKETCH_POINTS, 1], 0.02)
-    is_low = heights < 0.03
-    if is_low.mean() < 0.15 or (~is_low).sum() < _FEWEST:
+    if (floor := _floor(upright[:SKETCH_POINTS])) is None:
+        return everything
+    heights = upright[:, 1] - upright[:, ::2] @ floor[:2] - floor[2]
+    is_low = heights < _GROUND_DEPTH
+    if is_low.mean() < _LEAST_GROUND or (~is_low).sum() < _FEWEST:
         return everything
     (ground_low, ground_high), (low, high) = bounds(upright[is_low]), bounds(upright[~is_low])
     size = (high - low).max()
@@ -52,5 +58,16 @@ def above_ground(upright: Floats) -> Mask:
     surrounds = margins.min() > 0.08 * size and (ground_high - ground_low).max() > 1.2 * size
     if not surrounds or high[1] - low[1] < 0.15 * size:
         return everything
-    ground = heights[is_low]
-    return heights > min(0.03, np.median(ground) + 3 * ground.std() + 1e-3)
+    return heights > min(_GROUND_DEPTH, 3.5 * heights[is_low].std() + 1e-3)
+
+
+def _floor(points: Floats) -> Floats | None:
+    """The slopes along x and z, and the height, of a gentle plane through the lowest points."""
+    near = points[:, 1] < np.quantile(points[:, 1], 0.02) + 0.08
+    terms = np.column_stack([points[:, ::2], np.ones(len(points), np.float32)])
+    for tolerance in (0.04, 0.02, 0.02):
+        if near.mean() < _LEAST_GROUND:
+            return None
+        plane = np.linalg.lstsq(terms[near], points[near, 1])[0]
+        near = np.abs(points[:, 1] - terms @ plane) < tolerance
+    return plane if np.hypot(*plane[:2]) < 0.2 else None

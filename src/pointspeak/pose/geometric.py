@@ -4,14 +4,17 @@ import numpy as np
 
 from pointspeak.arrays import Floats
 from pointspeak.pose.candidates import up_candidates
-from pointspeak.pose.frames import AXES, boxed
+from pointspeak.pose.frames import AXES, boxed, standing
 from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
 from pointspeak.pose.stance import stance_scores
+from pointspeak.pose.symmetry import fitted_mirror
 from pointspeak.sampling import surface_points
 from pointspeak.shape import Axis, Shape
 
 # Log-odds for the file's axes, in the order of AXES. Nearly all software has Y or Z up.
-_CONVENTION = np.array([2.5, 2.5, 0.5, 0.5, 0.5, 0.5], np.float32)
+_CONVENTION = np.array([3, 3, 0.5, 0.5, 0.5, 0.5], np.float32)
+_ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+_AROUND = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
 
 
 def ranked_ups(sketch: Sketch) -> tuple[Floats, Floats]:
@@ -29,4 +32,16 @@ def likely_up(shape: Shape) -> Axis:
 
 
 def _log_odds(sketch: Sketch, ups: Floats) -> Floats:
-    return stance_scores(sketch, ups) + np.pad(_CONVENTION, (0, len(ups) - len(AXES)))
+    convention = np.pad(_CONVENTION, (0, len(ups) - len(AXES)))
+    balance = np.array([_balance(sketch, up) for up in ups], np.float32)
+    return convention + 0.47 * stance_scores(sketch, ups) + balance
+
+
+def _balance(sketch: Sketch, up: Floats) -> float:
+    """Log-odds from three habits of things: they do not tip, are top-heavy, and differ end to end."""
+    points = sketch.points @ standing(up)
+    heights, level = points[:, 1] - points[:, 1].min(), points[:, ::2]
+    footing = ((level[heights < 0.03] - level.mean(axis=0)) @ _AROUND).max(axis=0).min()
+    centre_height = heights.mean() / (heights.max() + 0.01)
+    unlike_ends = np.log(np.clip(fitted_mirror(sketch, up).mismatch, 1, 2.2))
+    return float(0.9 * np.tanh(8 * footing) + 1.2 * centre_height + 0.9 * unlike_ends)

@@ -10,6 +10,7 @@ from pointspeak.pose.sketch import Sketch
 from pointspeak.pose.symmetry import EXACT, ROUGH, best_mirror, fitted_mirror
 
 _ANGLES = np.radians(np.arange(0, 180, 2, dtype=np.float32))
+_FEWEST_TO_MIRROR = 500  # among fewer points, any mirror image seems to fit
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,6 +32,8 @@ def posed(sketch: Sketch, up: Floats) -> Pose:
         mirror = other if other.mismatch < mirror.mismatch - 0.1 else mirror
     right = mirror.normal if mirror.mismatch < ROUGH else boxy
     rotation = _facing_forward(sketch.points, np.stack([right, up, np.cross(right, up)], axis=1))
+    if len(sketch.points) < _FEWEST_TO_MIRROR:
+        return Pose(rotation, {})
     planes = {axis: fitted_mirror(sketch, rotation[:, axis].copy()) for axis in range(3)}
     return Pose(rotation, {axis: m.offset for axis, m in planes.items() if m.mismatch < EXACT})
 

@@ -23,6 +23,7 @@ class Sketch:
         normals: `(n, 3)` unit vectors of either sign.
         flatness: `(n,)` from 0 to 1: how far to trust each normal.
         spacing: The mean distance to the nearest neighbour.
+        gaps: `(n,)` each point's distance to its fourth neighbour.
         table: For each cell, the index of the point nearest its centre, or -1 if all are far.
     """
 
@@ -30,6 +31,7 @@ class Sketch:
     normals: Floats
     flatness: Floats
     spacing: float
+    gaps: Floats
     tree: KDTree
     table: Indices
 
@@ -39,7 +41,8 @@ class Sketch:
         distances, neighbours = nearest_neighbours(tree, points, 8)
         spacing = max(float(distances[:, 1].mean()), 1e-4)
         normals, flatness = _local_planes(points, neighbours)
-        return cls(points, normals, flatness, spacing, tree, _nearest_table(points))
+        gaps = distances[:, :5][:, -1]
+        return cls(points, normals, flatness, spacing, gaps, tree, _nearest_table(points))
 
 
 def search_tree(points: Floats) -> KDTree:

@@ -11,7 +11,6 @@ from pointspeak.kernel import kernel
 from pointspeak.pose.frames import bounds, turning
 
 PICTURE_SIZE = 224
-FILL = 0.8
 _DISTANCE = 3.0  # in longest sides of the object: a mild perspective
 
 
@@ -47,10 +46,10 @@ class Camera:
     offset: Floats
 
     @classmethod
-    def framing(cls, points: Floats, view: View, fill: float = FILL) -> tuple[Self, Floats]:
+    def framing(cls, points: Floats, view: View, fill: float) -> tuple[Self, Floats]:
         """The camera that frames `(n, 3)` boxed, upright points, and those points on its screen."""
         rotation = view.rotation
-        screen = _perspective(points, rotation)
+        screen = _perspective(points, rotation, 1.0, np.zeros(3, np.float32))
         low, high = bounds(screen)
         # The floor keeps a rod that is seen end-on from being blown up to fill the frame.
         scale = fill / max(float((high - low)[:2].max()), 0.5)
@@ -60,17 +59,18 @@ class Camera:
         return cls(rotation, scale, offset), screen
 
     def project(self, points: Floats) -> Floats:
-        return _perspective(points, self.rotation) * self.scale + self.offset
+        return _perspective(points, self.rotation, self.scale, self.offset)
 
 
 @kernel
-def _perspective(points: Floats, rotation: Floats) -> Floats:
+def _perspective(points: Floats, rotation: Floats, scale: float, offset: Floats) -> Floats:
     screen = np.empty((len(points), 3), np.float32)
     for i in range(len(points)):
         a, b, c = points[i, 0], points[i, 1], points[i, 2]
         x = a * rotation[0, 0] + b * rotation[1, 0] + c * rotation[2, 0]
         y = a * rotation[0, 1] + b * rotation[1, 1] + c * rotation[2, 1]
         z = a * rotation[0, 2] + b * rotation[1, 2] + c * rotation[2, 2]
-        nearness = _DISTANCE / max(_DISTANCE - z, 0.1)
-        screen[i, 0], screen[i, 1], screen[i, 2] = x * nearness, -y * nearness, z * nearness
+        size = scale * _DISTANCE / max(_DISTANCE - z, 0.1)
+        screen[i, 0], screen[i, 1] = offset[0] + x * size, offset[1] - y * size
+        screen[i, 2] = offset[2] + z * size
     return screen

@@ -7,8 +7,13 @@ from pointspeak.kernel import kernel
 from pointspeak.render.camera import PICTURE_SIZE
 from pointspeak.shape import Shape
 
-CLAY = np.full((PICTURE_SIZE, PICTURE_SIZE, 3), 0.85, np.float32)
 _BLACK = 0.12  # true black would hide the shading, and with it the shape
+
+
+def is_painted(shape: Shape) -> bool:
+    """Whether a shape has colours that vary. A single one is mostly an exporter's default."""
+    colors = shape.colors if shape.texture is None else shape.texture.reshape(-1, 3)
+    return colors is not None and np.ptp(colors[:: len(colors) // 50_000 + 1], axis=0).max() > 8
 
 
 def mesh_albedo(mesh: Shape, screen: Floats, nearest: Indices) -> Floats:
@@ -39,7 +44,7 @@ def cloud_albedo(screen: Floats, colors: Pixels, depth: Floats, reach: float) ->
 def _painted(places: Floats, colors: Floats | Pixels) -> Floats:
     """Average 0..255 colours into their pixels; an empty pixel takes its surroundings' colour."""
     if not len(places):
-        return CLAY
+        return np.ones((1, 1, 3), np.float32)
     column, row = (places * PICTURE_SIZE).astype(int).clip(0, PICTURE_SIZE - 1).T
     pixel = row * PICTURE_SIZE + column
     sums = [np.bincount(pixel, weights, PICTURE_SIZE**2) for weights in (*colors.T, None)]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from pointspeak.arrays import Floats, Indices, Pixels
 from pointspeak.render.camera import PICTURE_SIZE, Camera, View
-from pointspeak.render.colors import CLAY, mesh_albedo
+from pointspeak.render.colors import mesh_albedo
 from pointspeak.render.raster import rasterise, resolve
-from pointspeak.render.shading import occlude, shade
+from pointspeak.render.shading import Look, occlude, shade
 from pointspeak.shape import Shape
 
 _SAMPLES = 2  # along each side of a pixel
@@ -18,13 +18,12 @@ class MeshFigure:
 
     mesh: Shape
 
-    def draw(self, view: View) -> Pixels:
+    def draw(self, view: View, look: Look, fill: float, *, painted: bool = False) -> Pixels:
         mesh = self.mesh
         assert mesh.faces is not None
-        _, screen = Camera.framing(mesh.points, view)
+        _, screen = Camera.framing(mesh.points, view, fill)
         surface, nearest = mesh_surface(screen, mesh.faces)
-        is_plain = mesh.colors is None and mesh.texture is None
-        return shade(surface, CLAY if is_plain else mesh_albedo(mesh, screen, nearest))
+        return shade(surface, look, mesh_albedo(mesh, screen, nearest) if painted else None)
 
 
 def mesh_surface(

@@ -1,6 +1,7 @@
 """Light: from a surface's normals and depth to a picture."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,6 +18,29 @@ _SPIRAL = np.array(
     ],
     np.float32,
 )
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """A material. Pictures in several looks make fewer of the same mistakes than those in one.
+
+    Attributes:
+        tint: The colour of an object that has none of its own.
+        ambient: The share of light that comes from all around.
+        gloss: The brightness of highlights.
+        ink: The darkness of lines along creases and the outline.
+    """
+
+    tint: tuple[float, float, float]
+    ambient: float
+    gloss: float = 0.0
+    ink: float = 0.0
+
+
+DRAWING = Look((0.92, 0.92, 0.92), ambient=0.5, ink=0.35)
+CLAY = Look((0.9, 0.74, 0.56), ambient=0.42)
+METAL = Look((0.55, 0.55, 0.55), ambient=0.28, gloss=0.3)
+PLASTIC = Look((0.58, 0.72, 0.9), ambient=0.28, gloss=0.2)
 
 
 @kernel
@@ -46,21 +70,54 @@ def occlude(surface: Floats, depth: Floats) -> None:
                 total[i] = min(one, total[i] + share * max(rise, zero) / (one + squared * softness))
 
 
+def shade(surface: Floats, look: Look, albedo: Floats | None = None) -> Pixels:
+    """Light a `(5, size, size)` surface on pure white; `(size, size, 3)` colours replace the tint."""
+    if albedo is None:
+        albedo = np.array([[look.tint]], np.float32)
+    return _lit(surface, albedo, look.ambient, look.gloss, look.ink)
+
+
 @kernel
-def shade(surface: Floats, albedo: Floats) -> Pixels:
-    """Light a `(5, size, size)` surface, coloured by `(size, size, 3)` in 0..1, on pure white."""
-    size = surface.shape[1]
+def _lit(surface: Floats, albedo: Floats, ambient: float, gloss: float, ink: float) -> Pixels:
+    size, last_color = surface.shape[1], len(albedo) - 1
     picture = np.full((size, size, 3), 255, np.uint8)
     for row in range(size):
         for column in range(size):
             coverage = surface[0, row, column]
             if coverage <= 0:
                 continue
-            x, y, z = surface[1, row, column], surface[2, row, column], surface[3, row, column]
-            length = math.sqrt(x * x + y * y + z * z) + 1e-6
-            key = max(0.0, (-0.42 * x - 0.66 * y + 0.62 * z) / length)
-            light = (0.28 + 0.54 * key + 0.16 * z / length) * (1 - 0.55 * surface[4, row, column])
+            x, y, z = _normal(surface, row, column)
+            key = max(0.0, -0.42 * x - 0.66 * y + 0.62 * z)
+            light = ambient + (1 - ambient) * (0.82 * key + 0.18 * z)
+            light *= 1 - 0.75 * surface[4, row, column]
+            if ink:
+                light *= 1 - ink * _edge(surface, row, column)
+            shine = gloss * max(0.0, -0.233 * x - 0.367 * y + 0.9 * z) ** 30
             for channel in range(3):
-                value = 1 - coverage + coverage * light * albedo[row, column, channel]
+                color = albedo[min(row, last_color), min(column, last_color), channel]
+                value = 1 - coverage + coverage * (light * color + shine)
                 picture[row, column, channel] = min(255.0, 255 * value + 0.5)
     return picture
+
+
+@kernel
+def _normal(surface: Floats, row: int, column: int) -> tuple[float, float, float]:
+    x, y, z = surface[1, row, column], surface[2, row, column], surface[3, row, column]
+    length = math.sqrt(x * x + y * y + z * z) + 1e-6
+    return x / length, y / length, z / length
+
+
+@kernel
+def _edge(surface: Floats, row: int, column: int) -> float:
+    """From 0 to 1: how much a pixel lies on a crease or on the outline."""
+    last = surface.shape[1] - 1
+    above, left = max(row - 1, 0), max(column - 1, 0)
+    x, y, z = _normal(surface, row, column)
+    bend = 0.0
+    for r, c in ((above, column), (row, left)):
+        a, b, d = _normal(surface, r, c)
+        bend += surface[0, r, c] * ((x - a) ** 2 + (y - b) ** 2 + (z - d) ** 2)
+    around = surface[0, above, column] + surface[0, min(row + 1, last), column]
+    around += surface[0, row, left] + surface[0, row, min(column + 1, last)]
+    outline = 2.5 * (1 - 0.36 * surface[0, row, column] - 0.16 * around)
+    return min(1.0, max(0.0, outline, 2.5 * (math.sqrt(bend) - 0.12)))

@@ -10,9 +10,12 @@ from pointspeak.pose.clutter import Mask, above_ground, object_points
 from pointspeak.pose.frames import bounds, boxed
 from pointspeak.pose.heading import posed
 from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
+from pointspeak.render.camera import View
 from pointspeak.render.cloud import CloudFigure
+from pointspeak.render.colors import is_painted
 from pointspeak.render.mesh import MeshFigure
 from pointspeak.render.patches import Patches
+from pointspeak.render.viewpoints import scanned_side
 from pointspeak.sampling import surface_points
 from pointspeak.shape import Shape
 
@@ -22,10 +25,20 @@ _MESH_SKETCH_POINTS = 1024
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Standing:
-    """An upright figure, and `(n, 3)` points of its surface in the same frame."""
+    """An upright figure.
+
+    Attributes:
+        points: `(n, 3)` points of its surface, in the figure's frame.
+        rotation: `(3, 3)`, from the shape's frame to the figure's.
+        is_painted: Whether it has colours worth showing.
+        scanner: Where a one-sided scan was taken from; None for a whole object.
+    """
 
     figure: MeshFigure | CloudFigure
     points: Floats
+    rotation: Floats
+    is_painted: bool
+    scanner: View | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,8 +53,9 @@ class Subject:
         shape = replace(shape, points=boxed(shape.points))
         if shape.faces is not None:
             return cls(shape, Sketch.of(surface_points(shape, _MESH_SKETCH_POINTS)))
-        shape = _part(shape, _shuffled_distinct(shape.points)[:_MOST_POINTS])
-        return cls._of_cloud(_part(shape, object_points(shape.points)))
+        whole = cls._of_cloud(_part(shape, _shuffled_distinct(shape.points)[:_MOST_POINTS]))
+        kept = object_points(whole.shape.points, whole.sketch)
+        return whole if kept.all() else cls._of_cloud(_part(whole.shape, kept))
 
     @classmethod
     def _of_cloud(cls, cloud: Shape) -> Self:
@@ -57,11 +71,14 @@ class Subject:
         upright = replace(self.shape, points=(turned - centre) / size)
         points = (self.sketch.points @ pose.rotation - centre) / size
         if upright.faces is not None:
-            return Standing(MeshFigure(upright), points)
+            return Standing(MeshFigure(upright), points, pose.rotation, is_painted(upright))
         if not (kept := above_ground(upright.points)).all():
             return self._of_cloud(_part(self.shape, kept)).standing(up)
         mirrors = {axis: (offset - centre[axis]) / size for axis, offset in pose.mirrors.items()}
-        return Standing(CloudFigure(upright, Patches.of(upright.points, mirrors)), points)
+        figure = CloudFigure(upright, Patches.of(upright.points, mirrors))
+        # A mirror image that fits has the far side's points, so the cloud is whole.
+        scanner = None if mirrors else scanned_side(points, self.sketch.spacing / size)
+        return Standing(figure, points, pose.rotation, is_painted(upright), scanner)
 
 
 def _shuffled_distinct(points: Floats) -> np.ndarray:

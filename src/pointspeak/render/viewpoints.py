@@ -11,21 +11,24 @@ _SIDES = [
     for elevation, step in ((3, 10), (17, 10), (32, 12), (48, 15), (66, 24), (88, 360))
     for azimuth in range(0, 360, step)
 ]
+_MOST_HIDDEN = 0.06
 _ROTATIONS = np.stack([side.rotation for side in _SIDES])
 
 
-def scanned_side(points: Floats, spacing: float) -> tuple[View, float]:
-    """The side from which the fewest of some boxed, upright points are hidden, and their share."""
+def scanned_side(points: Floats, spacing: float) -> View | None:
+    """The side from which hardly any of some boxed, upright points are hidden, if there is one."""
     sample = points[:768]
     cell = max(1.4 * spacing * (len(points) / len(sample)) ** 0.5, 0.012)
     hidden, shown = _visibility(sample, _ROTATIONS, cell).T
     best = np.argmax(shown / shown.max() - 3 * hidden)
+    if hidden[best] > _MOST_HIDDEN:
+        return None
     side = _SIDES[best]
     x, y, depth = ((sample - sample.mean(axis=0)) @ side.rotation).T
     # A level scanner could have been on either side; things bulge toward it.
     if side.elevation < 10 and depth @ (x**2 / (x.var() + 1e-9) + y**2 / (y.var() + 1e-9)) > 0:
         side = View(side.azimuth + 180, side.elevation)
-    return side, float(hidden[best])
+    return side
 
 
 @kernel

@@ -1,0 +1,50 @@
+"""Which pictures are taken of an object."""
+
+from dataclasses import dataclass
+
+from pointspeak.arrays import Pixels
+from pointspeak.render.camera import View
+from pointspeak.render.shading import CLAY, DRAWING, METAL, PLASTIC, Look
+from pointspeak.render.subject import Standing
+
+_STEEPEST = 40  # degrees: little can be recognised from higher up
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """One picture.
+
+    Attributes:
+        view: Of a whole object, whose front is at azimuth 0.
+        look: The material.
+        fill: The share of the picture's side that the object spans. It sets the encoder's work.
+        by_scanner: Of a one-sided scan: degrees around from its scanner, and a share of the
+            scanner's elevation. Without it, `view`.
+        painted: Show the object's own colours. They may be false, so not every shot does.
+    """
+
+    view: View
+    look: Look
+    fill: float
+    by_scanner: tuple[float, float] | None = None
+    painted: bool = True
+
+    def take(self, standing: Standing) -> Pixels:
+        view = self.view
+        if standing.scanner and self.by_scanner:
+            (turn, share), scanner = self.by_scanner, standing.scanner
+            view = View(scanner.azimuth + turn, min(share * scanner.elevation, _STEEPEST))
+        painted = self.painted and standing.is_painted
+        return standing.figure.draw(view, self.look, self.fill, painted=painted)
+
+
+DEFAULT = (
+    Shot(View(35, 22), DRAWING, 0.88, by_scanner=(22, 0.65), painted=False),
+    Shot(View(205, 16), METAL, 0.88, by_scanner=(0, 0.9)),
+    Shot(View(-58, 12), CLAY, 0.88),
+    Shot(View(105, 8), PLASTIC, 0.88, by_scanner=(-14, 0.35)),
+)
+FAST = (
+    Shot(View(35, 22), DRAWING, 0.62, by_scanner=(15, 0.8), painted=False),
+    Shot(View(-115, 12), METAL, 0.62, by_scanner=(-14, 0.4)),
+)
