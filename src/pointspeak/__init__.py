@@ -7,6 +7,7 @@ from pointspeak.errors import ModelError, PointspeakError, ShapeError, UsageErro
 
 if TYPE_CHECKING:
     from pointspeak.classifier import Classifier, Prediction
+    from pointspeak.index import Hit, Index
     from pointspeak.io import load
     from pointspeak.recipes import RECIPES, Recipe
     from pointspeak.shape import Shape
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 __all__ = [
     "RECIPES",
     "Classifier",
+    "Hit",
+    "Index",
     "ModelError",
     "PointspeakError",
     "Prediction",
@@ -27,6 +30,8 @@ __all__ = [
 # Imported on first use, so that a command loads only what it needs.
 _MODULES = {
     "Classifier": "classifier",
+    "Hit": "index",
+    "Index": "index",
     "Prediction": "classifier",
     "RECIPES": "recipes",
     "Recipe": "recipes",

@@ -11,17 +11,27 @@ from typing import Any, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pointspeak.arrays import Doubles
+from pointspeak.arrays import Doubles, Floats
 from pointspeak.classes import Descriptions, Label, describe_labels, number_classes
-from pointspeak.classifier_file import Lesson, Settings, read_classifier, write_classifier
+from pointspeak.classifier_file import (
+    Lesson,
+    Settings,
+    is_custom,
+    lasting_model_name,
+    read_classifier,
+    write_classifier,
+)
 from pointspeak.errors import ShapeError, UsageError
+from pointspeak.explanation import Evidence, Explanation, example_evidence, prompt_evidence
 from pointspeak.io import ReadOptions, find_files
 from pointspeak.pipeline import Embedded, Pipeline, check_up
 from pointspeak.progress import announce, progress, track
-from pointspeak.recipes import RECIPES, Recipe, find_recipe
+from pointspeak.recipes import Recipe, find_recipe
+from pointspeak.routing import embed_sources
 from pointspeak.scoring import Examples, Features, Scorer
 from pointspeak.shape import Up
 from pointspeak.thinning import thin
+from pointspeak.vocabulary import brief_prompts, encode_briefly, vocabulary
 
 # The points or faces kept of all examples together, and the least and most kept of one.
 KEPT_IN_ALL, KEPT_LEAST, KEPT_MOST = 10_000_000, 2048, 50_000
@@ -37,6 +47,7 @@ class Prediction:
         label: The most probable class.
         scores: Each class's probability, given that the object is of one of them.
         uncertain: True if no class fits well.
+        explanation: Why, if that was asked for.
     """
 
     name: str
@@ -44,10 +55,14 @@ class Prediction:
     label: Label
     scores: dict[Label, float]
     uncertain: bool
+    explanation: Explanation | None = None
 
     @property
     def probability(self) -> float:
         return self.scores[self.label]
+
+
+type Result = Prediction | ShapeError
 
 
 class Classifier:
@@ -59,6 +74,7 @@ class Classifier:
 
     Args:
         labels: The classes' names in plain words, or a mapping from them to descriptions.
+            With neither labels nor examples, the classes are a thousand everyday objects.
         descriptions: One or more sentences for some of the labels.
         recipe: `default`, `fast`, `pointblip`, `pointclip-v2` or a `Recipe`.
         model: A hub name or folder, in place of the recipe's model.
@@ -67,6 +83,8 @@ class Classifier:
         up: The axis that points up: `auto`, `x`, `y`, `z`, `-x`, `-y` or `-z`.
         cache: Keep each object's features on disk.
         use_names: If False, `fit` learns from the examples alone, not their classes' names.
+        index: The folder of an index whose features are used for the files that it has. Without
+            it, the user's own index, unless `cache` is False.
     """
 
     def __init__(
@@ -81,6 +99,7 @@ class Classifier:
         up: Up = "auto",
         cache: bool = True,
         use_names: bool = True,
+        index: str | os.PathLike[str] | None = None,
     ) -> None:
         self._labels = describe_labels(labels, descriptions)
         if self._labels and not use_names:
@@ -91,13 +110,20 @@ class Classifier:
         self._new_pipeline = partial(
             Pipeline, self._recipe, device=device, precision=precision, cache=cache
         )
+        self._index = None if index is None else Path(index)
         self._lesson: Lesson | None = None
+        self._example_pictures: dict[int, bytes] = {}
 
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels in the order given, then the classes that only examples have, sorted."""
         numbered = all(isinstance(label, int) for label in self._classes)
         return np.array(self._classes, int if numbered else object)
+
+    @property
+    def uses_vocabulary(self) -> bool:
+        """Whether the classes are the built-in everyday objects, for want of any others."""
+        return self._use_names and not (self._labels or self._lesson)
 
     def fit(
         self,
@@ -147,7 +173,8 @@ class Classifier:
         features = Features.stack(result.embedding for result, _ in pairs)
         examples = Examples(features, np.array([number for _, number in pairs], np.int32))
         shapes = [result.kept for result, _ in pairs if result.kept is not None]
-        self._learn(Lesson(classes, examples, shapes, self._up, self._pipeline.embedder.key))
+        names = [r.name + ("" if r.item is None else f" #{r.item}") for r, _ in pairs]
+        self._learn(Lesson(classes, examples, shapes, self._up, self._pipeline.embedder.key, names))
         return self
 
     def predict(
@@ -173,14 +200,22 @@ class Classifier:
         return float(np.mean([a == b for a, b in zip(predicted, expected, strict=True)]))
 
     def stream(
-        self, sources: Any, *, together: bool = False, options: ReadOptions | None = None
-    ) -> Generator[Prediction | ShapeError]:
+        self,
+        sources: Any,
+        *,
+        together: bool = False,
+        options: ReadOptions | None = None,
+        explain: bool = False,
+        ray: str | None = None,
+    ) -> Generator[Result]:
         """Yield each object's prediction or error, in input order, as soon as it is ready.
 
         Args:
             sources: The objects, which are taken as they are needed.
             together: Let the objects inform each other. Then all results come at the end.
             options: How files are read.
+            explain: Give each prediction its `explanation`.
+            ray: Embed on a Ray cluster: `auto`, its `HOST:PORT`, or `local` to start one.
         """
         scorer = self._scorer
         sources = _each_source(sources)
@@ -189,7 +224,10 @@ class Classifier:
         if isinstance(sources, list | tuple):
             files = list(files)
             total = len(files)
-        with closing(self._pipeline.stream(files, options)) as stream:
+        stream = embed_sources(
+            self._pipeline, files, options, pictures=explain, index=self._index, ray=ray
+        )
+        with closing(stream):
             results = _with_progress(stream, "Naming", total)
             for batch in [list(results)] if together else ([result] for result in results):
                 good = [result for result in batch if isinstance(result, Embedded)]
@@ -199,12 +237,11 @@ class Classifier:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the labels, the settings, and the examples' features and thinned shapes."""
         self._check_classes()
-        recipe, model = self._recipe, self._recipe.model
         settings = Settings(
             labels=self._labels,
-            recipe=recipe.name,
-            custom_recipe=recipe.name not in RECIPES or recipe != find_recipe(recipe.name, model),
-            model=str(Path(model).resolve()) if Path(model).is_dir() else model,
+            recipe=self._recipe.name,
+            custom_recipe=is_custom(self._recipe),
+            model=lasting_model_name(self._recipe),
             up=self._up,
             use_names=self._use_names,
         )
@@ -221,6 +258,7 @@ class Classifier:
         precision: str = "auto",
         up: Up | None = None,
         cache: bool = True,
+        index: str | os.PathLike[str] | None = None,
     ) -> Self:
         """Open a saved classifier. `recipe`, `model` and `up` are the saved ones unless given.
 
@@ -241,6 +279,7 @@ class Classifier:
             up=up or settings.up,
             cache=cache,
             use_names=settings.use_names,
+            index=index,
         )
         if lesson is None:
             return self
@@ -263,6 +302,8 @@ class Classifier:
 
     @property
     def _classes(self) -> Sequence[Label]:
+        if self.uses_vocabulary:
+            return vocabulary()
         return self._lesson.classes if self._lesson else list(self._labels)
 
     @cached_property
@@ -279,7 +320,9 @@ class Classifier:
             and all(isinstance(label, str) for label in self._classes)
         )
         names = None
-        if self._labels or named_by_examples:
+        if self.uses_vocabulary:
+            names = encode_briefly(self._recipe, self._pipeline.encoder, vocabulary())
+        elif self._labels or named_by_examples:
             texts = [str(label) for label in self._classes]
             names = self._recipe.encode_names(self._pipeline.encoder, texts, self._labels)
         return self._recipe.scorer(names, self._lesson.examples if self._lesson else None)
@@ -290,10 +333,11 @@ class Classifier:
 
     def _learn(self, lesson: Lesson) -> None:
         self._lesson = lesson
+        self._example_pictures.clear()
         vars(self).pop("_scorer", None)
 
     def _embed_again(self, lesson: Lesson) -> Lesson:
-        pipeline = self._new_pipeline(up=lesson.up)
+        pipeline = self._pipeline.with_up(lesson.up)
         results = track(pipeline.stream(lesson.shapes), "Learning examples", len(lesson.shapes))
         features = Features.stack(
             _raise(result) if isinstance(result, ShapeError) else result.embedding
@@ -311,7 +355,33 @@ class Classifier:
         for embedded, row, uncertain in zip(objects, rows, scorer.uncertain(features), strict=True):
             scores = dict(zip(classes, row.tolist(), strict=True))
             label = classes[row.argmax()]
-            yield Prediction(embedded.name, embedded.item, label, scores, bool(uncertain))
+            why = self._explain(scorer, embedded, row) if embedded.pictures else None
+            yield Prediction(embedded.name, embedded.item, label, scores, bool(uncertain), why)
+
+    def _explain(self, scorer: Scorer, embedded: Embedded, scores: Floats) -> Explanation:
+        query = Features.stack([embedded.embedding])
+        order = np.argsort(-scores, kind="stable")
+        label, rival = int(order[0]), int(order[1]) if len(order) > 1 else None
+        prompt = example = None
+        if scorer.names is not None:
+            texts = self._prompt_texts()[label]
+            prompt = prompt_evidence(query, scorer.names, texts, label, rival)
+        if (lesson := self._lesson) and (
+            closest := example_evidence(query, lesson.examples, label, rival)
+        ):
+            view, number, similarity = closest
+            if number not in self._example_pictures:
+                drawn = self._pipeline.with_up(lesson.up).pictures(lesson.shapes[number])
+                self._example_pictures[number] = drawn[0]
+            picture = self._example_pictures[number]
+            example = Evidence(view, lesson.names[number], similarity, picture)
+        return Explanation(embedded.pictures, prompt, example)
+
+    def _prompt_texts(self) -> list[list[str]]:
+        labels = [str(label) for label in self._classes]
+        if self.uses_vocabulary:
+            return brief_prompts(labels)
+        return self._recipe._prompts(labels, self._labels)
 
     def _stream_or_raise(
         self, sources: Any, together: bool, options: ReadOptions | None

@@ -16,6 +16,7 @@ from safetensors.numpy import save
 
 from pointspeak.classes import Label
 from pointspeak.errors import UsageError
+from pointspeak.recipes import RECIPES, Recipe, find_recipe
 from pointspeak.scoring import Examples, Features
 from pointspeak.shape import Shape, Up
 from pointspeak.storage import write_atomic
@@ -34,6 +35,7 @@ class Lesson:
         shapes: A thinned copy of each example.
         up: The axis that points up in them.
         embedder_key: Names what made the features.
+        names: What each example is called. They are not saved, since paths may be private.
     """
 
     classes: list[Label]
@@ -41,6 +43,7 @@ class Lesson:
     shapes: list[Shape]
     up: Up
     embedder_key: str
+    names: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +56,17 @@ class Settings:
     model: str
     up: Up
     use_names: bool
+
+
+def is_custom(recipe: Recipe) -> bool:
+    """Whether its name and its model are too little to make it again."""
+    return recipe.name not in RECIPES or recipe != find_recipe(recipe.name, recipe.model)
+
+
+def lasting_model_name(recipe: Recipe) -> str:
+    """A name for its model that holds in any working folder."""
+    path = Path(recipe.model).expanduser()
+    return str(path.resolve()) if path.exists() else recipe.model
 
 
 def check_destination(path: Path) -> None:
@@ -128,4 +142,5 @@ def _lesson(path: Path, header: dict[str, Any], arrays: dict[str, Any]) -> Lesso
     ):
         raise ValueError("its examples do not match their classes or features")
     examples = Examples(Features(views, geometry), classes)
-    return Lesson(header["classes"], examples, shapes, header["up"], header["embedder"])
+    names = [f"number {number + 1} of {path}" for number in range(len(classes))]
+    return Lesson(header["classes"], examples, shapes, header["up"], header["embedder"], names)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import sqlite3
 import threading
@@ -42,6 +43,18 @@ def feature_key(shape: Shape, up: Up, embedder_key: str) -> bytes:
     return digest.digest()
 
 
+def pack(embedding: Embedding) -> tuple[str, bytes]:
+    """The shape of the views, and all the numbers. Indexes keep this form too."""
+    numbers = np.concatenate([embedding.views.ravel(), embedding.geometry], dtype="<f4")
+    return json.dumps(embedding.views.shape), numbers.tobytes()
+
+
+def unpack(shape: str, content: bytes) -> Embedding:
+    views_shape, numbers = json.loads(shape), np.frombuffer(content, "<f4")
+    count = math.prod(views_shape)
+    return Embedding(numbers[:count].reshape(views_shape), numbers[count:])
+
+
 def size_limit() -> int:
     """The cache's greatest size in bytes."""
     megabytes = os.environ.get("POINTSPEAK_FEATURE_CACHE_MB") or str(DEFAULT_LIMIT_MB)
@@ -73,15 +86,11 @@ class FeatureCache:
                 if (now := time.time()) - used > RECORD_USE_SECONDS:
                     with database:
                         database.execute("UPDATE features SET used = ? WHERE key = ?", (now, key))
-                views_shape = json.loads(shape)
-                numbers = np.frombuffer(content, "<f4")
-                views, geometry = np.split(numbers, [np.prod(views_shape)])
-                return Embedding(views.reshape(views_shape), geometry)
+                return unpack(shape, content)
         return None
 
     def put(self, key: bytes, embedding: Embedding) -> None:
-        numbers = np.concatenate([embedding.views.ravel(), embedding.geometry], dtype="<f4")
-        row = (key, time.time(), json.dumps(embedding.views.shape), numbers.tobytes())
+        row = (key, time.time(), *pack(embedding))
         oldest = "DELETE FROM features WHERE key = (SELECT key FROM features ORDER BY used LIMIT 1)"
         with self._tolerating_faults():
             if self._broken:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from copy import copy
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, get_args
@@ -33,13 +35,19 @@ class Embedded:
         embedding: The features.
         source: The position of its source among the inputs.
         kept: What was kept of its shape, if anything.
+        pictures: What the model saw, as WebP, if that was asked for.
     """
 
     name: str
     item: int | str | None
     embedding: Embedding
     source: int
-    kept: Shape | None
+    kept: Shape | None = None
+    pictures: tuple[bytes, ...] = ()
+
+
+type Numbered = tuple[int, Embedded | ShapeError]
+type Recall = Callable[[int, Any], Iterator[Embedded] | None]
 
 
 class Pipeline:
@@ -57,11 +65,18 @@ class Pipeline:
     ) -> None:
         self.recipe = find_recipe(recipe, model)
         self.up = check_up(up)
+        self.settings = {"device": device, "precision": precision, "up": up, "cache": cache}
         self.cache = FeatureCache() if cache else None
         self.encoder = self.recipe.encoder(device=device, precision=precision)
         self.embedder = self.recipe.embedder(self.encoder)
         # A thread that waits for a GPU leaves its core free to draw the next object.
         self.threads = (os.process_cpu_count() or 1) * (1 if self.encoder.device == "cpu" else 2)
+
+    def with_up(self, up: Up) -> Pipeline:
+        """The same pipeline for objects that have another axis up."""
+        other = copy(self)
+        other.up, other.settings = check_up(up), self.settings | {"up": up}
+        return other
 
     def stream(
         self,
@@ -77,15 +92,44 @@ class Pipeline:
             options: How files are read.
             keep: Gives what to keep of each shape; by default nothing is.
         """
+        with closing(self.numbered(enumerate(sources), options, keep=keep)) as results:
+            for _, result in results:
+                yield result
 
-        def read(numbered: tuple[int, Any]) -> Iterator[tuple[int, Shape | ShapeError]]:
+    def numbered(
+        self,
+        sources: Iterable[tuple[int, Any]],
+        options: ReadOptions | None = None,
+        *,
+        keep: Callable[[Shape], Shape] | None = None,
+        pictures: bool = False,
+        recall: Recall | None = None,
+    ) -> Generator[Numbered]:
+        """As `stream`, but each source comes with a number, which each of its results gets.
+
+        Args:
+            pictures: Draw each object for people to see, too.
+            recall: Gives a numbered source's objects if they are known, and otherwise None.
+        """
+
+        def read(numbered: tuple[int, Any]) -> Iterator[tuple[int, Shape | Embedded | ShapeError]]:
             position, source = numbered
-            return zip(repeat(position), read_objects(source, options or ReadOptions()))
+            known = recall(position, source) if recall else None
+            return zip(repeat(position), known or read_objects(source, options or ReadOptions()))
 
-        def work(numbered: tuple[int, Shape | ShapeError]) -> Embedded | ShapeError:
-            return self._embed_or_fail(*numbered, keep)
+        def work(numbered: tuple[int, Shape | Embedded | ShapeError]) -> Numbered:
+            position, found = numbered
+            if isinstance(found, Shape):
+                return position, self._embed_or_fail(position, found, keep, pictures)
+            return position, found
 
-        return map_objects(enumerate(sources), read, work, self.threads)
+        return map_objects(sources, read, work, self.threads)
+
+    def pictures(self, shape: Shape) -> tuple[bytes, ...]:
+        """What the model sees of a shape, as WebP."""
+        from pointspeak.pictures import to_webp
+
+        return tuple(map(to_webp, self.embedder.pictures(shape, self.up)))
 
     def embed(self, shape: Shape) -> Embedding:
         if self.cache is None:
@@ -97,13 +141,12 @@ class Pipeline:
         return embedding
 
     def _embed_or_fail(
-        self, source: int, shape: Shape | ShapeError, keep: Callable[[Shape], Shape] | None
+        self, source: int, shape: Shape, keep: Callable[[Shape], Shape] | None, pictures: bool
     ) -> Embedded | ShapeError:
-        if isinstance(shape, ShapeError):
-            return shape
         try:
             kept = keep(shape) if keep else None
-            return Embedded(shape.name, shape.item, self.embed(shape), source, kept)
+            drawn = self.pictures(shape) if pictures else ()
+            return Embedded(shape.name, shape.item, self.embed(shape), source, kept, drawn)
         except ShapeError as error:
             return error
         except ModelError, UsageError, OSError, ImportError:

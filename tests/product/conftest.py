@@ -1,50 +1,16 @@
-"""A toy model that knows three shapes, for the tests that are not about the real model."""
-
-import zlib
+import json
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from pointspeak.arrays import unit
-from pointspeak.embedders.base import Embedding
-from pointspeak.embedders.geometry import describe_geometry
+from pointspeak.cli import main
 from pointspeak.recipes import Recipe
 
-SIDES = {"pole": (0.1, 1, 0.1), "slab": (1, 0.1, 1), "cube": (1, 1, 1), "fence": (1, 0.5, 0.02)}
-DIM = 256
-
-
-def direction(text):
-    return unit(np.random.default_rng(zlib.crc32(text.encode())).normal(size=DIM).astype("f"))
-
-
-class ToyModel:
-    """An encoder and an embedder in one. It tells shapes apart by their bounding boxes."""
-
-    device = "cpu"
-
-    def __init__(self):
-        self.version = 1
-        self.recipe = None
-        self.embedded = 0
-
-    @property
-    def key(self):
-        return f"{self.recipe.name} {self.recipe.model} {self.version}"
-
-    def encode_texts(self, texts):
-        words = [next((w for w in SIDES if w in text.lower()), text) for text in texts]
-        return np.stack([direction(word) for word in words])
-
-    def embed(self, shape, up):
-        self.embedded += 1
-        if len(shape.points) == 13:
-            raise ZeroDivisionError("a bug")
-        extent = np.ptp(shape.points, axis=0)
-        misfit = np.abs(np.array(list(SIDES.values())) - extent / extent.max()).sum(axis=1)
-        seen = np.exp(-3 * misfit) @ self.encode_texts(SIDES) + direction("picture")
-        views = np.stack([seen + 0.2 * direction(f"{self.version} {view}") for view in range(4)])
-        return Embedding(unit(views[:, None].astype("f")), describe_geometry(shape.points))
+# A module of its own, since other processes import it too.
+sys.path.append(str(Path(__file__).parent))
+from toy_model import SIDES, ToyModel
 
 
 @pytest.fixture
@@ -56,6 +22,7 @@ def toy(monkeypatch, tmp_path_factory):
         return model
 
     monkeypatch.setenv("POINTSPEAK_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("POINTSPEAK_INDEX", str(tmp_path_factory.mktemp("data") / "index"))
     monkeypatch.setattr(Recipe, "encoder", choose)
     monkeypatch.setattr(Recipe, "embedder", lambda recipe, encoder: encoder)
     return model
@@ -78,3 +45,36 @@ def write(tmp_path, cloud, monkeypatch):
         return name
 
     return write
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        try:
+            status = main(list(arguments))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def ask(run):
+    """Runs a command that must end with `status`, and gives its JSON records."""
+
+    def ask(*arguments, status=0):
+        ended, output, messages = run(*map(str, arguments), "--format", "json")
+        assert ended == status, messages
+        return [json.loads(line) for line in output.splitlines()]
+
+    return ask
+
+
+@pytest.fixture
+def mortal(toy, monkeypatch, tmp_path_factory):
+    """Lets other processes use `MortalRecipe`, and gives the folder of its logs."""
+    logs = tmp_path_factory.mktemp("logs")
+    monkeypatch.setenv("TOY_LOGS", str(logs))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    return logs

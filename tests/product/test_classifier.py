@@ -79,7 +79,7 @@ def test_descriptions_count(cloud):
         ({"labels": LABELS, "descriptions": {"poll": "thin"}}, "'poll' has a description"),
         ({"labels": LABELS, "recipe": "best"}, "choose from default, fast"),
         ({"labels": LABELS, "up": "w"}, "up must be one of"),
-        ({}, "give labels, or call fit"),
+        ({"use_names": False}, "give labels, or call fit"),
     ],
 )
 def test_wrong_usage_says_what_to_do(cloud, arguments, message):

@@ -10,22 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pointspeak.cli import main
-
 LABELS = ["--labels", "pole, slab, cube"]
 pytestmark = pytest.mark.usefixtures("toy")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        try:
-            status = main(list(arguments))
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def records(output):
@@ -109,7 +95,8 @@ def test_examples_are_learned_saved_and_used_though_one_is_bad(run, write):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["a.npy"], "--labels"),
+        (["a.npy", "--copy"], "--sort-into"),
+        (["a.npy", "--ignore-names"], "--examples"),
         (LABELS, "name the files"),
         (["a.npy", "--labels", ""], "empty"),
         (["a.npy", "--labels", "pole, slab, Pole"], "repeats"),

@@ -22,6 +22,9 @@ app = App(
 
 COMMANDS = {
     "classify": ("classify:classify", "Name 3D files from labels, examples or both."),
+    "index": ("index:index", "Index folders for search, or bring the index up to date."),
+    "search": ("search:search", "Find indexed objects by words, by shape or by photo."),
+    "ui": ("ui:ui", "Look through a folder in the browser and correct its labels."),
     "demo": ("demo:demo", "Name some built-in shapes; needs no files."),
     "info": ("info:info", "Show what is read from 3D files."),
     "render": ("render:render", "Save the pictures that the model sees."),

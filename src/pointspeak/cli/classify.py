@@ -1,21 +1,29 @@
 """`pointspeak classify`."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from pointspeak.classes import describe_labels, split_labels
-from pointspeak.classifier import Classifier, Prediction
+from pointspeak.classifier import Classifier, Result
 from pointspeak.classifier_file import check_destination
-from pointspeak.cli.options import ModelOptions, ReadingOptions, UpOption
+from pointspeak.cli.options import (
+    IndexOption,
+    ModelOptions,
+    RayOption,
+    ReadingOptions,
+    UpOption,
+    given_labels,
+)
 from pointspeak.cli.output import Format, FormatOption, Writer, identify, report
 from pointspeak.errors import ShapeError, UsageError
+from pointspeak.explanation_page import explanation_page
 from pointspeak.io import ReadOptions, find_files
-from pointspeak.io.labels import read_labels
+from pointspeak.sorting import Sorter
 
+_OUTPUT = Parameter(group="Output")
 _CLASSES = Parameter(group="Classes")
 
 
@@ -29,11 +37,16 @@ def classify(
     save: Annotated[Path | None, _CLASSES] = None,
     together: bool = False,
     up: UpOption | None = None,
-    format: FormatOption = "table",
+    index: IndexOption = None,
+    ray: RayOption = None,
+    format: Annotated[FormatOption, _OUTPUT] = "table",
+    sort_into: Annotated[Path | None, _OUTPUT] = None,
+    copy: Annotated[bool, _OUTPUT] = False,
+    explain: Annotated[Path | None, _OUTPUT] = None,
     reading: ReadingOptions = ReadingOptions(),  # noqa: B008 (frozen)
     models: ModelOptions = ModelOptions(),  # noqa: B008 (frozen)
 ) -> int:
-    """Name 3D files from labels, examples or both.
+    """Name 3D files from labels, examples or both; with neither, as everyday objects.
 
     Args:
         paths: Files, and folders to read with their subfolders.
@@ -44,25 +57,30 @@ def classify(
         classifier: A classifier that --save wrote, in place of labels and examples.
         save: Write the classifier to this file. Then no paths are needed.
         together: Let the objects inform each other. It helps if many are of the same classes.
+        sort_into: Link each file into a subfolder of this folder, named after its label.
+        copy: With --sort-into, copy the files instead.
+        explain: Write an HTML page that shows what was seen of each object, and what decided.
     """
     if not (paths or save):
         raise UsageError("name the files or folders to classify")
+    if copy and not sort_into:
+        raise UsageError("--copy needs --sort-into")
+    if ignore_names and not examples:
+        raise UsageError("--ignore-names needs --examples")
     if save:
         check_destination(save)
     options = reading.read_options()
-    settings: dict[str, Any] = vars(models)
+    settings: dict[str, Any] = vars(models) | {"index": index}
     bad_examples = 0
     if classifier:
-        if labels or labels_file or examples or ignore_names:
+        if labels or labels_file or examples:
             raise UsageError("--classifier has its own labels and examples: give no others")
         namer = Classifier.load(classifier, up=up, **settings)
-    elif labels or labels_file or examples:
-        described = _labels(labels, labels_file)
+    else:
+        described = given_labels(labels, labels_file)
         namer = Classifier(described, up=up or "auto", use_names=not ignore_names, **settings)
         if examples:
             bad_examples = _learn(namer, examples, options)
-    else:
-        raise UsageError('give --labels "chair, table", --labels-file, --examples or --classifier')
     if save:
         namer.save(save)
         report(f"Saved the classifier to {save}.")
@@ -71,17 +89,34 @@ def classify(
 
     if len(namer.classes_) == 1:
         report(f"There is one class, {namer.classes_[0]!r}: only `uncertain` tells objects apart.")
-    with closing(namer.stream(paths, together=together, options=options)) as results:
+    elif namer.uses_vocabulary:
+        report(f"Choosing among {len(namer.classes_):,} everyday objects; --labels gives your own.")
+    files = list(find_files(paths))
+    with ExitStack() as stack:
+        sorter = sort_into and Sorter(sort_into, namer.classes_, copy=copy)
+        if sorter:
+            files = sorter.without_sorted(files, paths)
+        add_to_page = stack.enter_context(explanation_page(explain)) if explain else None
+        stream = namer.stream(
+            files, together=together, options=options, explain=bool(explain), ray=ray
+        )
+        results: Iterable[Result] = stack.enter_context(closing(stream))
+        if sorter:
+            results = map(sorter.place, results)
+        if add_to_page:
+            results = map(add_to_page, results)
         status = print_predictions(results, namer, format)
+    if sorter:
+        report(f"Sorted {sorter.placed:,} files into {sort_into}.")
+    if explain:
+        report(f"Wrote {explain}.")
     return 1 if bad_examples else status
 
 
-def print_predictions(
-    results: Iterable[Prediction | ShapeError], namer: Classifier, format: Format
-) -> int:
+def print_predictions(results: Iterable[Result], namer: Classifier, format: Format) -> int:
     """Print the results as they come, and return the exit code."""
     columns = ["file", "item", "label", "probability", "uncertain", "error"]
-    if format == "csv":
+    if format == "csv" and not namer.uses_vocabulary:
         columns += [f"scores.{label}" for label in namer.classes_]
     with Writer(format, columns) as writer:
         for result in results:
@@ -98,14 +133,6 @@ def print_predictions(
                 }
             )
     return writer.status
-
-
-def _labels(typed: list[str] | None, file: Path | None) -> dict[str, list[str]] | None:
-    if not (typed or file):
-        return None
-    described = read_labels(file) if file else {}
-    listed = [label for text in typed or () for label in split_labels(text)]
-    return describe_labels([*listed, *described], described)
 
 
 def _learn(namer: Classifier, folder: Path, options: ReadOptions) -> int:

@@ -12,6 +12,7 @@ from pointspeak.cli.options import ModelOptions
 from pointspeak.cli.output import Format, FormatOption, Writer, report
 from pointspeak.datasets import DatasetName, Variation
 from pointspeak.evaluation import Changes, Experiment, Objects, Task, run
+from pointspeak.evaluation.confusion import check_picture_name
 from pointspeak.evaluation.results_file import read_results, save_result
 from pointspeak.io.labels import read_labels
 from pointspeak.recipes import find_recipe
@@ -44,6 +45,7 @@ def evaluate(
     changes: Annotated[Changes, Parameter(name="*", group="Ablation")] = Changes(),
     labels_file: Annotated[Path | None, Parameter(group="Ablation")] = None,
     results: Path | None = None,
+    confusion: Path | None = None,
     format: FormatOption = "table",
 ) -> int:
     """Measure accuracy and speed on a benchmark.
@@ -53,6 +55,7 @@ def evaluate(
         up: The up axis that the method is told; without it, the objects' true one.
         labels_file: Descriptions of the benchmark's classes, as `describe` writes them.
         results: Also record the result in this file, in place of one of the same experiment.
+        confusion: Draw the confusion matrix in this PNG, SVG or PDF file.
     """
     experiment = Experiment(
         dataset=dataset,
@@ -66,6 +69,8 @@ def evaluate(
     )
     if results:
         read_results(results)  # A wrong file is refused before the work, not after it.
+    if confusion:
+        check_picture_name(confusion)
     outcome = run(experiment, device=models.device, precision=models.precision, cache=models.cache)
     for failure in outcome.failures:
         report(f"left out: {failure}")
@@ -74,6 +79,9 @@ def evaluate(
     if outcome.objects_per_second is None:
         report("Features came from the cache; add --no-cache to measure objects a second.")
     _print(outcome.record | {"objects_per_second": outcome.objects_per_second}, format)
+    if confusion:
+        title = f"{dataset}, {experiment.task.protocol}: {outcome.record['accuracy']}% right"
+        outcome.confusion.draw(confusion, title)
     return 1 if outcome.failures else 0
 
 

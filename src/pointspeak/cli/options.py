@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from pointspeak.classes import describe_labels, split_labels
 from pointspeak.io import ReadOptions
+from pointspeak.io.labels import read_labels
 from pointspeak.recipes import RecipeName
 from pointspeak.shape import Up
 
@@ -13,6 +16,22 @@ UpOption = Annotated[
     Up,
     Parameter(allow_leading_hyphen=True, help="The axis that points up in the files."),
 ]
+IndexOption = Annotated[
+    Path | None, Parameter(help="The index's folder. Without it, your own index.")
+]
+RayOption = Annotated[
+    str | None,
+    Parameter(help="Embed on a Ray cluster: auto, its HOST:PORT, or local to start one here."),
+]
+
+
+def given_labels(typed: list[str] | None, file: Path | None) -> dict[str, list[str]] | None:
+    """Those of --labels, then those of --labels-file, each with its descriptions."""
+    if not (typed or file):
+        return None
+    described = read_labels(file) if file else {}
+    listed = [label for text in typed or () for label in split_labels(text)]
+    return describe_labels([*listed, *described], described)
 
 
 @Parameter(name="*", group="Model")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from cyclopts import Parameter
 
+from pointspeak.cells import as_text, csv_cell, printable
 from pointspeak.errors import ShapeError
 
 type Format = Literal["table", "json", "csv"]
@@ -18,7 +19,7 @@ FormatOption = Annotated[Format, Parameter(help="How to print the results.")]
 
 def report(message: str) -> None:
     """Tell the user something that is not a result."""
-    print(*map(_printable, message.split("\n")), sep="\n", file=sys.stderr)
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
 def identify(name: str, item: int | str | None) -> dict[str, Any]:
@@ -60,12 +61,12 @@ class Writer:
             return
         cells = [_lookup(record, column) for column in self.columns]
         if self.format == "table":
-            self._rows.append([_printable(_text(cell, digits=3)) for cell in cells])
+            self._rows.append([printable(as_text(cell, digits=3)) for cell in cells])
             return
         if self._header_due:
-            self._csv.writerow(map(_csv_cell, self.columns))
+            self._csv.writerow(map(csv_cell, self.columns))
             self._header_due = False
-        self._csv.writerow(map(_csv_cell, cells))
+        self._csv.writerow(map(csv_cell, cells))
         sys.stdout.flush()
 
     def fail(self, error: ShapeError) -> None:
@@ -81,38 +82,12 @@ def _lookup(record: Record, column: str) -> Any:
     return record.get(outer, {}).get(inner)
 
 
-def _text(value: Any, digits: int) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case float():
-            return f"{value:.{digits}g}" if abs(value) < 10**digits else f"{value:.0f}"
-        case list() | tuple():
-            return " x ".join(_text(part, digits) for part in value)
-        case _:
-            return str(value)
-
-
-def _printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def _csv_cell(value: Any) -> str:
-    text = _printable(_text(value, digits=7))
-    # A spreadsheet would run such a cell as a formula.
-    is_formula = isinstance(value, str) and text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_formula else text
-
-
 def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Align the columns and never wrap, so that a file's name can be copied or searched for."""
     from rich.cells import cell_len, set_cell_size
 
     aligned = []
-    for title, *cells in zip(map(_printable, columns), *rows, strict=True):
+    for title, *cells in zip(map(printable, columns), *rows, strict=True):
         if any(cells):
             width = max(map(cell_len, [title, *cells]))
             aligned.append([set_cell_size(cell, width) for cell in [title, *cells]])

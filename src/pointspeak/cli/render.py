@@ -1,7 +1,6 @@
 """`pointspeak render`."""
 
 import math
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +10,9 @@ from PIL import Image
 from pointspeak.arrays import Pixels
 from pointspeak.cli.options import ModelOptions, ReadingOptions, UpOption
 from pointspeak.cli.output import report
-from pointspeak.errors import ShapeError, UsageError
-from pointspeak.io import ReadOptions, read_objects
+from pointspeak.errors import UsageError
+from pointspeak.picking import pick_object
 from pointspeak.pipeline import Pipeline
-from pointspeak.shape import Shape
 from pointspeak.storage import atomic_path
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
@@ -42,23 +40,12 @@ def render(
         raise UsageError(f"{output}: the picture's name must end in {', '.join(SUFFIXES)}")
     if path.is_dir():
         raise UsageError(f"{path} is a folder: name one file")
-    shape = _find_object(path, item, reading.read_options())
+    shape = pick_object(path, item, reading.read_options())
     sheet = _side_by_side(Pipeline(**vars(models)).embedder.pictures(shape, up))
     with atomic_path(output) as scratch:
         sheet.save(scratch)
     report(f"Wrote {output}." if shape.item is None else f"Wrote item {shape.item} to {output}.")
     return 0
-
-
-def _find_object(path: Path, item: str | None, options: ReadOptions) -> Shape:
-    with closing(read_objects(path, options)) as objects:
-        for found in objects:
-            wanted = item is None or str(found.item) == item
-            if isinstance(found, ShapeError) and (wanted or found.item is None):
-                raise found
-            if isinstance(found, Shape) and wanted:
-                return found
-    raise UsageError(f"{path} has no item {item}; `pointspeak info` lists its items")
 
 
 def _side_by_side(pictures: Pixels) -> Image.Image:

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from pointspeak.arrays import Pixels
 from pointspeak.datasets import Item
 from pointspeak.embedders.base import Embedder, Embedding
 from pointspeak.errors import ShapeError
@@ -37,6 +38,9 @@ class _Counting:
     @property
     def key(self) -> str:
         return self._embedder.key
+
+    def pictures(self, shape: Shape, up: Up) -> Pixels:
+        return self._embedder.pictures(shape, up)
 
     def embed(self, shape: Shape, up: Up) -> Embedding:
         self.names.append(shape.name)

@@ -27,7 +27,7 @@ _ABLATIONS = (
     ({"renderer": "projection"}, 52.76),
     ({"prompts": "names"}, 56.97),
 )
-_EPISODES = (
+_EPISODES: tuple[tuple[str, int, dict[str, str], float], ...] = (
     ("modelnet40-fs", 1, {"renderer": "projection"}, 69.69),
     ("modelnet40-fs", 1, {}, 72.20),
     ("modelnet40-fs", 5, {"example_rule": "grid-mean"}, 77.57),

@@ -1,5 +1,6 @@
 """Running one experiment."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -11,6 +12,7 @@ from pointspeak.datasets import Dataset, Item, Split, open_dataset
 from pointspeak.datasets.dataset import DatasetError
 from pointspeak.errors import ShapeError, UsageError
 from pointspeak.evaluation import trials as protocols
+from pointspeak.evaluation.confusion import Confusion
 from pointspeak.evaluation.embedding import Embeddings, embed_items
 from pointspeak.evaluation.experiment import Experiment
 from pointspeak.evaluation.metrics import Answers, summarise
@@ -33,11 +35,13 @@ class Outcome:
         record: The `setup` and the figures: a row of the results file.
         failures: The objects that could not be embedded, and are in no figure.
         objects_per_second: Reading, drawing and encoding; None if features were cached.
+        confusion: What the objects of each class were named, over all trials.
     """
 
     record: dict[str, Any]
     failures: list[ShapeError]
     objects_per_second: float | None
+    confusion: Confusion
 
 
 def run(
@@ -58,6 +62,7 @@ def run(
     names = recipe.encode_names(pipeline.encoder, labels, descriptions) if labels else None
     used = {item.id: item for trial in trials for item in (*trial.examples, *trial.queries)}
     embeddings = embed_items(pipeline, list(used.values()))
+    pairs: Counter[tuple[str, str]] = Counter()
 
     def answer(trial: Trial) -> Answers:
         trial_names: Names | None = None
@@ -70,10 +75,12 @@ def run(
         scorer = recipe.scorer(trial_names, examples)
         features, truth = _gather(trial.queries, embeddings)
         probabilities = scorer.probabilities(features, together=task.together)
+        chosen = np.array(trial.classes)[probabilities.argmax(axis=1)]
+        pairs.update(p for p in zip(truth, chosen.tolist(), strict=True) if p[0] in trial.classes)
         return Answers(
             truth=np.array(truth),
             listed=np.isin(truth, trial.classes),
-            right=np.array(trial.classes)[probabilities.argmax(axis=1)] == truth,
+            right=chosen == truth,
             confidence=probabilities.max(axis=1),
             uncertain=scorer.uncertain(features),
         )
@@ -92,7 +99,7 @@ def run(
         "paper": published_accuracy(setup),
         **summarise(answers, named, episodic=task.protocol == "episodes"),
     }
-    return Outcome(record, embeddings.failures, embeddings.objects_per_second)
+    return Outcome(record, embeddings.failures, embeddings.objects_per_second, Confusion.of(pairs))
 
 
 def _open(experiment: Experiment, split: Split) -> Dataset:

@@ -1,0 +1,172 @@
+"""Running a pipeline on Ray Data. Each worker loads the model once and reads its own files."""
+
+import logging
+import math
+import os
+import pickle
+import secrets
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import batched
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pointspeak.errors import ModelError, PointspeakError, UsageError
+from pointspeak.extras import require_extra
+from pointspeak.pipeline import Pipeline
+
+# A task is done again if its worker dies, so it should be short; but each costs some milliseconds.
+MOST_JOBS_IN_A_TASK = 32
+MOST_TASKS = 50_000
+# Bounded, since a file that kills one worker will kill the next.
+ATTEMPTS = 4
+
+_SETTINGS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Under `uv run`, Ray would upload the working folder, which may be the user's collection.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+# What keeps a cluster on loopback, and closed to the machine's other users.
+_PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+}
+_HOME = ("HOME", "USERPROFILE")
+
+
+def map_on_cluster[Job, Result](
+    address: str,
+    pipeline: Pipeline,
+    work: Callable[[Pipeline, Iterable[Job]], Iterable[Result]],
+    jobs: Sequence[Job],
+) -> Generator[Result]:
+    """Yield what `work(pipeline, jobs)` would, in the same order and exactly once."""
+    if not jobs:
+        return
+    with connected(address) as ray:
+        import pyarrow as pa
+
+        on_gpus = pipeline.encoder.device.startswith("cuda")
+        resource = "GPU" if on_gpus else "CPU"
+        if not (slots := int(ray.cluster_resources().get(resource, 0))):
+            raise ModelError(f"the Ray cluster has no {resource}: add one, or change --device")
+        size = min(math.ceil(len(jobs) / (4 * slots)), MOST_JOBS_IN_A_TASK)
+        size = max(size, math.ceil(len(jobs) / MOST_TASKS))
+        tasks = batched(jobs, size, strict=False)
+        blocks = [pa.table({"jobs": [pickle.dumps(task)]}) for task in tasks]
+        dataset = ray.data.from_arrow(blocks)
+        context = dataset.context
+        context.execution_options.preserve_order = True
+        context.enable_progress_bars = False
+        done = dataset.map_batches(
+            _Worker,
+            fn_constructor_args=(pipeline.recipe, pipeline.settings, pipeline.embedder.key, work),
+            batch_format="pyarrow",
+            compute=ray.data.ActorPoolStrategy(
+                min_size=1, initial_size=min(slots, len(blocks)), max_size=len(blocks)
+            ),
+            num_cpus=1,
+            num_gpus=int(on_gpus),
+            max_task_retries=ATTEMPTS - 1,
+        )
+        try:
+            for batch in done.iter_batches(batch_size=None, batch_format="pyarrow"):
+                for message in batch["results"].to_pylist():
+                    # Made by our own workers, never taken from a file.
+                    results = pickle.loads(message)
+                    if isinstance(results, PointspeakError):
+                        raise results
+                    yield from results
+        except ray.exceptions.RayError as error:
+            raise ModelError(f"the Ray cluster failed: {error}") from error
+
+
+class _Worker:
+    def __init__(
+        self, recipe: Any, settings: dict[str, Any], key: str, work: Callable[..., Iterable[Any]]
+    ) -> None:
+        self._recipe, self._settings, self._key, self._work = recipe, settings, key, work
+        self._pipeline: Pipeline | None = None
+
+    def __call__(self, batch: Any) -> Iterator[dict[str, list[bytes]]]:
+        try:
+            pipeline = self._pipeline = self._pipeline or self._start()
+            for jobs in map(pickle.loads, batch["jobs"].to_pylist()):
+                for results in batched(self._work(pipeline, jobs), 256, strict=False):
+                    yield {"results": [pickle.dumps(results)]}
+        except PointspeakError as error:
+            yield {"results": [pickle.dumps(error)]}
+
+    def _start(self) -> Pipeline:
+        pipeline = Pipeline(self._recipe, **self._settings)
+        if pipeline.embedder.key != self._key:
+            raise ModelError(
+                f"a worker makes features with `{pipeline.embedder.key}`, and this machine with "
+                f"`{self._key}`: install the same release and model on every machine"
+            )
+        # Ray gives each worker one core; a GPU's worker draws while it waits.
+        pipeline.threads = 1 if pipeline.encoder.device == "cpu" else 4
+        return pipeline
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """Yield `ray`, connected. A connection that the caller has made is used and left open."""
+    require_extra("ray", "--ray", "ray")
+    if "://" in address:
+        raise UsageError(
+            "Ray Data cannot run through Ray Client: run this on a machine of the cluster, "
+            "with --ray auto or --ray HOST:PORT"
+        )
+    with ExitStack() as stack:
+        stack.enter_context(_environment(_SETTINGS | (_PRIVATE if address == "local" else {})))
+        import ray
+        import ray.data
+
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+            logging.getLogger("ray.data").setLevel(logging.ERROR)
+            if address == "local":
+                _start_local(ray, Path(stack.enter_context(TemporaryDirectory())), quiet)
+            else:
+                try:
+                    ray.init(address, **quiet)
+                except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+                    raise ModelError(
+                        f"cannot join the Ray cluster at {address}: {error}"
+                    ) from error
+        yield ray
+
+
+def _start_local(ray: Any, scratch: Path, options: dict[str, Any]) -> None:
+    # Ray asks the clouds' metadata addresses where it runs, even with its statistics off, unless
+    # its home folder has this file. The workers get the real home back, for the caches.
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}")
+    real_home = dict.fromkeys(_HOME, str(Path.home()))
+    # If Ray was imported earlier, it has read its settings already.
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
+    with _environment(dict.fromkeys(_HOME, str(scratch))):
+        ray.init(
+            "local",
+            num_cpus=os.process_cpu_count(),
+            include_dashboard=False,
+            runtime_env={"env_vars": real_home},
+            **options,
+        )
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

@@ -1,0 +1,144 @@
+"""The LanceDB table that is searched. It follows the catalog, and can be made again from it."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import cached_property
+from itertools import batched
+from typing import TYPE_CHECKING, Any
+
+from pointspeak.arrays import Floats
+from pointspeak.catalog import Catalog
+from pointspeak.progress import announce
+
+if TYPE_CHECKING:
+    from lancedb.table import Table
+
+FOLDER_NAME = "search.lancedb"
+# Up to here every vector is compared, which is exact and fast enough.
+APPROXIMATE_FROM = 50_000
+# Words lie far from all pictures, so their best matches are spread over many partitions.
+PROBED_PARTITIONS = 48
+CANDIDATES = 300
+ROWS_IN_A_STEP = 4096
+# A search that is under way may still be reading an old version's files.
+KEEP_OLD_VERSIONS = timedelta(minutes=10)
+
+
+class Vectors:
+    """The pooled feature of each of the catalog's objects that one embedder made, by its id.
+
+    Each embedder has its own table, so features of two never meet.
+    """
+
+    def __init__(self, catalog: Catalog, embedder: str) -> None:
+        self._catalog, self._embedder = catalog, embedder
+        self._folder = catalog.folder / FOLDER_NAME
+        self._path = self._folder / f"{embedder}.lance"
+
+    def is_behind(self) -> bool:
+        if self._catalog.value("SELECT 1 FROM removed LIMIT 1"):
+            return True
+        if state := self._state():
+            return state["last"] != self._last_id()
+        return bool(
+            self._catalog.read("SELECT 1 FROM files WHERE embedder = ? LIMIT 1", self._embedder)
+        )
+
+    def catch_up(self) -> None:
+        """The caller holds the index's lock. If this is interrupted, it can simply be repeated."""
+        if not self.is_behind():
+            return
+        if (state := self._state()) is None:
+            vars(self).pop("_table", None)
+            if self._folder.exists():
+                shutil.rmtree(self._folder)
+            state = {"embedder": self._embedder, "last": 0, "partitioned": 0}
+        last = self._last_id()
+        removed = self._catalog.read("SELECT id FROM removed")
+        if state["last"]:
+            # What an interrupted run had added.
+            self._table.delete(f"id > {state['last']}")
+            for some in batched(removed, 50_000, strict=False):
+                self._table.delete(f"id IN ({', '.join(str(number) for (number,) in some)})")
+        self._append(after=state["last"])
+        if self._path.exists():
+            state["partitioned"] = self._tidy(state["partitioned"])
+        self._catalog.set("vectors", state | {"last": last})
+        self._catalog.write("DELETE FROM removed WHERE id = ?", removed)
+
+    def nearest(self, query: Floats, count: int) -> list[tuple[int, float]]:
+        """Ids with their cosines, best first."""
+        if self._state() is None:
+            return []
+        search: Any = self._table.search(query, "vector")
+        found = (
+            search.distance_type("cosine")
+            .nprobes(PROBED_PARTITIONS)
+            .refine_factor(max(math.ceil(CANDIDATES / count), 3))
+            .select(["id", "_distance"])
+            .limit(count)
+            .to_arrow()
+        )
+        cosines = (1 - distance for distance in found["_distance"].to_pylist())
+        return list(zip(found["id"].to_pylist(), cosines, strict=True))
+
+    def _state(self) -> dict[str, Any] | None:
+        """How far the table has come; None if there is none."""
+        state = self._catalog.setting("vectors")
+        usable = state and state["embedder"] == self._embedder and self._path.exists()
+        return state if usable else None
+
+    def _last_id(self) -> int:
+        """The greatest id that any object has had."""
+        return self._catalog.value("SELECT seq FROM sqlite_sequence WHERE name = 'objects'") or 0
+
+    @cached_property
+    def _table(self) -> Table:
+        return self._database().open_table(self._embedder)
+
+    def _database(self) -> Any:
+        import lancedb
+
+        return lancedb.connect(self._folder.absolute(), read_consistency_interval=timedelta(0))
+
+    def _append(self, after: int) -> None:
+        import pyarrow as pa
+
+        query = "SELECT id FROM objects WHERE id > ? AND embedder = ? ORDER BY id"
+        ids = [number for (number,) in self._catalog.read(query, after, self._embedder)]
+        if not ids:
+            return
+        dim = self._catalog.features(ids[:1]).pooled.shape[1]
+        schema = pa.schema({"id": pa.int64(), "vector": pa.list_(pa.float32(), dim)})
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            for some in batched(ids, ROWS_IN_A_STEP, strict=False):
+                pooled = self._catalog.features(some).pooled.ravel()
+                vectors = pa.FixedSizeListArray.from_arrays(pooled, dim)
+                yield pa.record_batch([pa.array(some), vectors], schema=schema)
+
+        rows = pa.RecordBatchReader.from_batches(schema, batches())
+        if after:
+            self._table.add(rows)
+        else:
+            self._database().create_table(self._embedder, rows, schema)
+
+    def _tidy(self, partitioned: int) -> int:
+        """Returns the number of rows that the partitions were last chosen for."""
+        rows = self._table.count_rows()
+        if rows >= max(APPROXIMATE_FROM, 2 * partitioned):
+            from lancedb.index import IvfRq
+
+            announce(f"Arranging {rows:,} objects for fast search.")
+            partitions = round(math.sqrt(rows) / 4)
+            config = IvfRq("cosine", partitions, num_bits=1, max_iterations=15, sample_rate=128)
+            self._table.create_index("vector", config=config, replace=True)
+            partitioned = rows
+        self._table.optimize(
+            cleanup_older_than=KEEP_OLD_VERSIONS,
+            # By default, each new file would have up to a million rows written again.
+            compaction_options={"target_rows_per_fragment": 4 * ROWS_IN_A_STEP},
+        )
+        return partitioned

@@ -1,0 +1,56 @@
+"""A real Ray cluster on loopback, with the toy model."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from toy_model import MortalRecipe
+
+from pointspeak import RECIPES, Index
+from pointspeak.cluster import connected
+
+LABELS = ["--labels", "pole, slab, cube"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_cluster_gives_each_file_once_as_one_process_does(write, cloud, ask, mortal, monkeypatch):
+    monkeypatch.setitem(RECIPES, "default", MortalRecipe(name="default"))
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 2)
+    for number in range(40):
+        write(f"in/{number:02}.npy", ("pole", "slab", "cube")[number % 3])
+    np.save("in/07.npy", np.stack([cloud("slab"), cloud("pole")]))
+    np.save("in/22.npy", cloud("pole", 14))
+    Path("in/30.ply").touch()
+    ask("index", "in/03.npy", "in/35.npy", "--index", "few")
+    classify = ("classify", "in", *LABELS, "--no-cache")
+
+    with connected("local") as ray:
+        assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+        named = ask(*classify, "--index", "few", "--ray", "local", status=1)
+        assert (mortal / "died").exists()
+        starts = Counter((mortal / "starts").read_text().split())
+        del starts[str(os.getpid())]
+        assert set(starts.values()) == {1}
+        assert len(starts) in (2, 3)
+
+        (mortal / "died").unlink()
+        [counts] = ask("index", "in", "--no-cache", "--ray", "local", status=1)
+        assert (mortal / "died").exists()
+
+    assert named == ask(*classify, status=1)
+    assert len(named) == 42
+    assert (counts["added"], counts["failed"], counts["objects"]) == (40, 1, 41)
+    (alone := Index("alone", cache=False)).update("in")
+    assert Index().search("cube", top=99) == alone.search("cube", top=99)
+
+
+def test_a_missing_extra_or_a_client_address_is_explained(toy, write, run, monkeypatch):
+    write("a.npy", "pole")
+    assert "HOST:PORT" in run("classify", "a.npy", *LABELS, "--ray", "ray://127.0.0.1:1")[2]
+    monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    assert 'pip install ".[ray]"' in run("classify", "a.npy", *LABELS, "--ray", "local")[2]
+    assert 'pip install ".[ui]"' in run("ui", ".")[2]
