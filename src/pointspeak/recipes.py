@@ -5,6 +5,7 @@ A recipe is plain data, so an ablation is `dataclasses.replace(RECIPES["pointbli
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from pointspeak.embedders.base import Embedder
@@ -12,6 +13,8 @@ from pointspeak.embedders.published import PublishedEmbedder, Renderer
 from pointspeak.encoders import BLIP2_MODEL, DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.base import Encoder
 from pointspeak.errors import UsageError
+from pointspeak.pointnets.checkpoint import is_checkpoint
+from pointspeak.pointnets.trained import TrainedModel, load_trained
 from pointspeak.prompts.templates import fill_templates, spoken
 from pointspeak.prompts.vocabulary import EVERYDAY_OBJECTS
 from pointspeak.render.projection import RealisticProjection
@@ -36,7 +39,8 @@ class Recipe:
     Attributes:
         name: What results and saved classifiers call it.
         renderer: How a shape is drawn.
-        model: The image-text model: a hub name or a folder.
+        model: An image-text model's hub name or folder, or a trained point network's checkpoint,
+            which takes the place of the pictures too.
         merge_blank: Merge a picture's blank patches, which makes the model faster.
         regions: Have the model give features for regions of each picture too.
         prompts: Generic sentences around each label, the bare label, or the label with
@@ -55,6 +59,8 @@ class Recipe:
     example_rule: ExampleRule = "discriminant"
 
     def embedder(self, encoder: Encoder) -> Embedder:
+        if isinstance(encoder, TrainedModel):
+            return encoder
         if isinstance(self.renderer, Surface):
             from pointspeak.embedders.surface import SurfaceEmbedder
 
@@ -62,6 +68,13 @@ class Recipe:
         return PublishedEmbedder(encoder, self.renderer)
 
     def encoder(self, *, device: str = "auto", precision: str = "auto") -> Encoder:
+        if is_checkpoint(self.model):
+            if not isinstance(self.renderer, Surface) or self.regions:
+                raise UsageError(
+                    f"{self.model} is a point network, which sees no pictures: "
+                    "use it with the default recipe"
+                )
+            return load_trained(self.model).on(device)
         return load_encoder(
             self.model,
             device=device,
@@ -77,18 +90,25 @@ class Recipe:
         descriptions: Mapping[str, Sequence[str]] | None = None,
     ) -> Names:
         """The text features of `labels`, with any `descriptions` of them."""
-        prompts = self._prompts(labels, descriptions or {})
+        prompts = self.prompt_texts(labels, descriptions or {})
+        if isinstance(encoder, TrainedModel):
+            return Names.encode(encoder, prompts, [])
         background = [fill_templates(name)[0] for name in EVERYDAY_OBJECTS]
         return Names.encode(encoder, prompts, background)
 
     def scorer(self, names: Names | None = None, examples: Examples | None = None) -> Scorer:
-        return Scorer(names, examples, name_rule=self.name_rule, example_rule=self.example_rule)
+        # A trained network's features carry its own calibration.
+        name_rule = "pooled" if is_checkpoint(self.model) else self.name_rule
+        return Scorer(names, examples, name_rule=name_rule, example_rule=self.example_rule)
 
-    def _prompts(
+    def prompt_texts(
         self, labels: Sequence[str], descriptions: Mapping[str, Sequence[str]]
     ) -> list[list[str]]:
+        """The texts that stand for each label."""
         own = [list(descriptions.get(label, ())) for label in labels]
         match self.prompts:
+            case "templates" if is_checkpoint(self.model):
+                generic = [*map(load_trained(self.model).prompts, labels)]
             case "templates":
                 generic = [fill_templates(label) for label in labels]
             case "names":
@@ -105,8 +125,8 @@ class Recipe:
 RECIPES: Mapping[str, Recipe] = {
     recipe.name: recipe
     for recipe in (
-        Recipe(name="default", merge_blank=True),
-        Recipe(name="fast", merge_blank=True, renderer=Surface(fast=True)),
+        Recipe(name="default", merge_blank=True, name_rule="calibrated"),
+        Recipe(name="fast", merge_blank=True, renderer=Surface(fast=True), name_rule="calibrated"),
         Recipe(
             name="pointblip",
             renderer=RayTracer(),
@@ -127,4 +147,7 @@ def find_recipe(recipe: str | Recipe | None, model: str | None = None) -> Recipe
         if recipe not in RECIPES:
             raise UsageError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
         recipe = RECIPES[recipe]
+    if model is not None and is_checkpoint(model):
+        # Saved classifiers and indexes are opened from other folders.
+        model = str(Path(model).expanduser().absolute())
     return recipe if model is None else replace(recipe, model=model)

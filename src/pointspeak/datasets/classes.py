@@ -19,3 +19,19 @@ MODELNET40_FS_TEST = (
     "range hood", "sink", "vase",
 )  # fmt: skip
 MODELNET40_FS_TRAIN = tuple(name for name in MODELNET40 if name not in MODELNET40_FS_TEST)
+
+# The zero-shot splits of Cheraghian et al. The seen classes always come from ModelNet40.
+MODELNET10 = (
+    "bathtub", "bed", "chair", "desk", "dresser", "monitor", "night stand", "sofa", "table",
+    "toilet",
+)  # fmt: skip
+MODELNET_SEEN = tuple(name for name in MODELNET40 if name not in MODELNET10)
+SCANOBJECTNN_UNSEEN = tuple(n for n in SCANOBJECTNN if n not in ("bag", "bin", "box", "pillow"))
+_LIKE_SCANOBJECTNN_UNSEEN = ("bench", "bookshelf", "dresser", "monitor", "stool", "wardrobe")
+SCANOBJECTNN_SEEN = tuple(
+    name for name in MODELNET40 if name not in (*SCANOBJECTNN_UNSEEN, *_LIKE_SCANOBJECTNN_UNSEEN)
+)
+MCGILL_UNSEEN = (
+    "ant", "bird", "crab", "dinosaur", "dolphin", "fish", "hand", "octopus", "pliers",
+    "quadruped", "snake", "spectacle", "spider", "teddy",
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Prompt-guided scene generation: training a point network on seen classes to name unseen ones."""
