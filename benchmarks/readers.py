@@ -179,25 +179,26 @@ def processor_time():
     return time.process_time() + children
 
 
-def least_times(read, rounds):
-    """The least milliseconds to read, and to read and then centre."""
-    times = []
-    for _ in range(rounds):
-        start = processor_time()
-        points = read()
-        parsed = processor_time()
-        if isinstance(points, np.ndarray):
-            finish(points)
-        times.append((parsed - start, processor_time() - start))
-    return (1e3 * np.min(times, axis=0)).tolist()
+def least_times(read, calls):
+    """Milliseconds a call, to read and to read and then centre, in the best of three rounds."""
+    times = np.zeros((3, 2))
+    for round_ in times:
+        for _ in range(calls):
+            start = processor_time()
+            points = read()
+            round_[0] += processor_time() - start
+            if isinstance(points, np.ndarray):
+                finish(points)
+            round_[1] += processor_time() - start
+    return (1e3 * times.min(axis=0) / calls).tolist()
 
 
-def compare(path, libraries, rounds):
-    theirs = {library: least_times(partial(library, path), rounds) for library in libraries}
+def compare(path, libraries, calls):
+    theirs = {library: least_times(partial(library, path), calls) for library in libraries}
     best = min(theirs, key=theirs.get)
     return {
         "megabytes": path.stat().st_size / 1e6,
-        "pointspeak_ms": least_times(partial(load, path), rounds)[0],
+        "pointspeak_ms": least_times(partial(load, path), calls)[0],
         "library": best.__name__,
         "parsing_ms": theirs[best][0],
         "centred_ms": theirs[best][1],
@@ -222,7 +223,7 @@ def time_readers(folder, only):
                 writer.save(folder / f"{name} {rings}", points.astype(np.float32), faces)
             # On large files, trimesh and NumPy are far behind a format's own library.
             rivals = libraries[:1] if size == "large" and name != "E57" else libraries
-            row[size] = compare(path, rivals, 30 if size == "small" else 3)
+            row[size] = compare(path, rivals, 20 if size == "small" else 1)
         print(markdown([timing_row(row)]).splitlines()[-1], flush=True)
         yield row
 
@@ -234,9 +235,9 @@ def timing_row(row):
         ours, parsing, centred = (one[f"{key}_ms"] for key in ("pointspeak", "parsing", "centred"))
         digits = 0 if size == "large" else 2
         cells |= {
-            f"{size.title()}: ms": f"{ours:.{digits}f}",
-            f"{size.title()}: library, ms": f"{one['library']} {parsing:.{digits}f}, {centred:.{digits}f}",
-            f"{size.title()}: ratio": f"{ours / centred:.1f}",
+            f"{size.title()}, ms": f"{ours:.{digits}f}",
+            f"Library, {size}": f"{one['library']}: {parsing:.{digits}f}, {centred:.{digits}f}",
+            f"Ratio, {size}": f"{ours / centred:.2f}",
         }
     return cells
 

@@ -38,6 +38,7 @@ def test_strays_are_skipped_and_links_never_loop(tmp_path):
     found = [path.relative_to(root).as_posix() for path in find_files([root])]
 
     assert found == [*wanted, "to/z.xyz", "x.ply"]
+    assert root / "labels.txt" in find_files([root], known={str(root / "labels.txt")})
     assert "symbolic links" in cause(root / "x.ply")
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,16 +15,18 @@ _NUMBER = re.compile(rb"\W*\d[\d.]*(e[-+]?\d+)?\W*|nan", re.IGNORECASE)
 _AXES = re.compile(rb"^\W*x\W+y\W+z\b", re.IGNORECASE | re.MULTILINE)
 
 
-def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
+def find_files(
+    paths: Iterable[str | os.PathLike[str]], known: Container[str] = ()
+) -> Iterator[Path]:
     """Yield the files to read: each folder's 3D files in sorted order, and every other path as is.
 
     A missing file, an unreadable folder or a folder without any 3D file is yielded too, so that
-    reading it reports the cause.
+    reading it reports the cause. Paths in `known` are taken for 3D files without being opened.
     """
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         found = False
         if os.path.isdir(path):  # noqa: PTH112 (never raises, even for an overlong name)
-            for file in _walk(path):
+            for file in _walk(path, known):
                 found = True
                 yield file
         if not found:
@@ -48,15 +50,16 @@ def companion(model: Path, reference: str) -> Path | None:
     return None
 
 
-def _walk(root: Path) -> Iterator[Path]:
+def _walk(root: Path, known: Container[str]) -> Iterator[Path]:
     real_root = root.resolve()
     visited = set()
+    models: list[Path] = []
     buffers: set[Path] = set()
     pending = [(root, True)]
     while pending:
         path, is_folder = pending.pop()
         if not is_folder:
-            if not _is_stray(path, buffers):
+            if os.fspath(path) in known or not _is_stray(path, models, buffers):
                 yield path
             continue
         real = path.resolve()
@@ -70,20 +73,29 @@ def _walk(root: Path) -> Iterator[Path]:
         visited.add(real)
         try:
             with os.scandir(path) as listing:
-                names = [entry.name for entry in listing]
+                names = [(entry.name, _is_folder(entry)) for entry in listing]
         except OSError:
             yield path
             continue
-        entries = [path / name for name in names if not name.startswith((".", "__MACOSX", "~$"))]
-        if any(name.lower().endswith(".gltf") for name in names):
-            buffers.update(*map(_gltf_buffers, entries))
-        pending += [(entry, entry.is_dir()) for entry in sorted(entries, reverse=True)]
+        for name, is_folder in sorted(names, reverse=True):
+            if not name.startswith((".", "__MACOSX", "~$")):
+                pending.append((path / name, is_folder))
+                if name.lower().endswith(".gltf"):
+                    models.append(path / name)
 
 
-def _is_stray(path: Path, buffers: set[Path]) -> bool:
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    # Only Path's method bears a link that loops.
+    return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
+
+
+def _is_stray(path: Path, models: list[Path], buffers: set[Path]) -> bool:
+    """The glTF `models` met so far are opened, to add their `buffers`, only for a .bin file."""
     match path.suffix.lower():
         case ".bin":
-            return path.resolve() in buffers
+            while models:
+                buffers |= _gltf_buffers(models.pop())
+            return bool(buffers) and path.resolve() in buffers
         case ".txt" | ".csv" | ".tsv" | ".asc":
             return bool(_NOTES.fullmatch(path.stem)) or _is_prose(path)
         case suffix:
@@ -112,7 +124,7 @@ def _is_prose(path: Path) -> bool:
 
 
 def _gltf_buffers(path: Path) -> set[Path]:
-    if path.suffix.lower() != ".gltf" or not path.is_file():
+    if not path.is_file():
         return set()
     try:
         uris = [buffer.get("uri", "data:") for buffer in json.loads(path.read_bytes())["buffers"]]

@@ -66,7 +66,7 @@ class Mesh:
         corners, uv = self.faces.ravel(), uv.reshape(-1, 2)
         usual = np.zeros((len(self.points), 2), dtype=uv.dtype)
         usual[corners] = uv
-        on_seam = np.flatnonzero((usual[corners] != uv).any(axis=1))
+        on_seam = np.flatnonzero((usual[corners, 0] != uv[:, 0]) | (usual[corners, 1] != uv[:, 1]))
         faces = corners.astype(np.int32)
         faces[on_seam] = len(usual) + np.arange(len(on_seam))
         rows = np.concatenate([np.arange(len(usual)), corners[on_seam].astype(np.intp)])

@@ -88,7 +88,7 @@ def scan(
             is_negative = text[at] == _MINUS
             at += _U(is_negative | (text[at] == _PLUS))
 
-            first, power = at, 0
+            first, power = at, np.int64(0)
             at, mantissa = _read_digits(text, at, _U(0))
             digits = np.int64(at - first)
             is_mark = text[at] == marks[0] or text[at] == marks[1]

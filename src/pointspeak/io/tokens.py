@@ -229,7 +229,8 @@ class TextFile:
 
     def _whole_lines(self, file: BinaryIO, dialect: Dialect) -> Iterator[bytes]:
         rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
-        while block := file.read(TEXT_BLOCK_BYTES):
+        # Ending on a whole line, as most blocks then do, spares a copy.
+        while block := file.read(TEXT_BLOCK_BYTES) + file.readline(TEXT_BLOCK_BYTES // 64):
             if block.endswith(b"\r"):
                 block += file.read(1)
             block = unix_lines(rest + block)

@@ -155,12 +155,13 @@ def _with_faces(mesh: Mesh, contents: _Contents, path: Path) -> Mesh:
     uv = np.concatenate([*_drained(contents.uv), np.zeros((1, 2), dtype=np.float32)])
     uv_indices = triangles.of_corners(np.concatenate(_drained(contents.uv_indices)))
     uv_indices[(uv_indices < 0) | (uv_indices >= len(uv))] = _NO_UV
+    del indices, triangles
     decoded = cache(read_texture)
     parts = []
     for number, rows in group_rows(numbers):
         color, file = materials[int(number)]
         part = mesh.only(rows)
-        texture = decoded(file) if (uv_indices[rows] != _NO_UV).any() else None
+        texture = decoded(file) if file and (uv_indices[rows] != _NO_UV).any() else None
         if texture is not None:
             part = part.with_corner_uv(uv[uv_indices[rows]], texture)
         elif color is not None and part.colors is None:
