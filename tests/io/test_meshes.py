@@ -167,6 +167,7 @@ def test_text_stl_in_capitals_with_several_solids(tmp_path, newline):
     name = "my vertex 1 2 3" if newline != " " else "a"
     text = f"SOLID {name}|{facet}|ENDSOLID {name}\n".replace("|", newline) * 2
     assert areas(load(saved(tmp_path / "a.stl", text))).tolist() == [1, 1]
+    assert "more than three" in cause(saved(tmp_path / "a.stl", text.replace("0 2 0", "0 2 5 0")))
 
 
 def gltf(nodes, *arrays):

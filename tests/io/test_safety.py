@@ -63,6 +63,7 @@ def oversized_files(folder):
     yield edited("NPY", b"(16, 3), }        ", b"(%d, 3), }" % HUGE), "cut short"
     yield saved(folder / "header.npy", b"\x93NUMPY\2\0" + struct.pack("<I", HUGE)), "header"
     yield edited("NPY", b"3), }", b"3 , }"), "header is damaged"
+    yield edited("LAS", b"\0\1\2", b"\0\1\5"), "header is damaged"
     yield edited("NPZ", b"PK\3\4", b""), "damaged"
     yield edited("LAS", struct.pack("<BH", 2, 26), struct.pack("<BH", 2, 5)), "header is damaged"
     yield edited("LAS", struct.pack("<HI", 26, 16), struct.pack("<HI", 26, HUGE)), "cut short"

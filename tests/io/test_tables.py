@@ -113,6 +113,12 @@ def test_ambiguous_columns_point_to_the_option(tmp_path, text):
     assert positions(load(path, columns="4,5,6")) == pytest.approx(POINTS, abs=1e-6)
 
 
+@pytest.mark.parametrize("tail", ["{i} 80 90", "0.48 0.6 0.64"])
+def test_a_height_map_is_not_taken_for_numbered_rows(tmp_path, tail):
+    shape = load(saved(tmp_path / "a.xyz", table("{i} 7 {z} " + tail)))
+    assert shape.measures.extent == (29, 0, np.ptp(POINTS[:, 2]))
+
+
 def test_row_names_without_a_heading_are_not_taken_for_x(tmp_path):
     text = '"x" "y" "z"\n' + table('"{i}" {x} {y} {z}')
     assert "--columns" in cause(saved(tmp_path / "r.txt", text))

@@ -109,6 +109,10 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name[:40] for name in names[:30]) + (", ..." if len(names) > 30 else "")
 
 
+def are_normals(values: NDArray[Any]) -> bool:
+    return np.allclose(np.linalg.norm(values, axis=1), 1, atol=0.02)
+
+
 def guess_color(sample: NDArray[Any]) -> tuple[int, ...] | None:
     """Find red, green and blue after x, y and z in `(rows, columns)` numbers without names."""
     candidates = []
@@ -119,7 +123,7 @@ def guess_color(sample: NDArray[Any]) -> tuple[int, ...] | None:
             continue
         if values.max() <= 1:
             # Normals are the usual tenants of these columns.
-            fits = not np.allclose(np.linalg.norm(values, axis=1), 1, atol=0.02)
+            fits = not are_normals(values)
         else:
             fits = bool(32 <= values.max() <= 255 and (values == values.round()).all())
         if fits:

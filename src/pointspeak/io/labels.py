@@ -104,7 +104,7 @@ def _without_repeats(entries: list[Entry]) -> dict[str, list[str]]:
         if label.casefold() in seen:
             raise ReadError(f"the label {label!r} is there twice; keep one")
         seen.add(label.casefold())
-        labels[label] = [text.strip() for text in descriptions if text.strip()]
+        labels[label] = [" ".join(text.split()) for text in descriptions if text.strip()]
     if not labels:
         raise ReadError("it holds no labels; write one label on each line")
     return labels

@@ -45,7 +45,7 @@ def _read(path: Path, options: ReadOptions) -> Objects:
         selection = laspy.DecompressionSelection.base().decompress_z().decompress_rgb()
     try:
         reader = laspy.open(path, read_evlrs=False, decompression_selection=selection)
-    except (laspy.LaspyException, ValueError) as error:
+    except (laspy.LaspyException, ValueError, struct.error) as error:
         raise ReadError(f"its header is damaged ({error})") from None
     with reader:
         header = reader.header

@@ -86,6 +86,10 @@ def _text(file: BinaryIO) -> NDArray[Any]:
             tokens = _outside_name(lines, tokens, token)
         if len(tokens) and tokens[-1] + 3 >= len(lines.starts):
             raise lines.fault(tokens[-1], "the file is cut short in a vertex")
+        # Setting the bit for lower case leaves digits and signs below the letters.
+        after = tokens[: tokens.searchsorted(len(letters) - 4)] + 4
+        if (is_extra := letters.take(after) < ord("a")).any():
+            raise lines.fault(after[is_extra.argmax()], "a vertex has more than three values")
         blocks.append(lines.numbers(np.stack([tokens + 1, tokens + 2, tokens + 3], axis=1)))
         ending = lines.text[-4096:]
     if not _ENDING.search(ending):

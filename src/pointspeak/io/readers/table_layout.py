@@ -12,6 +12,7 @@ from pointspeak.io import limits
 from pointspeak.io.columns import (
     POINT_TO_COLUMNS,
     Layout,
+    are_normals,
     find_color,
     find_column,
     find_degrees,
@@ -263,11 +264,16 @@ def _guess_position(
 def _doubt(sample: Doubles) -> str | None:
     if len(sample) < 4:
         return None
+    if sample.shape[1] >= 6 and are_normals(sample[:, 3:6]):
+        return None
+    is_fractional = (sample != np.floor(sample)).any(axis=0, where=np.isfinite(sample))
+    # The x of a height map counts up evenly too.
+    is_height_map = is_fractional[:4].tolist() == [False, False, True, False]
     steps = np.diff(sample[:, 0])
     is_even = steps[0] != 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
-    if (is_even and _looks_free(sample[:, 3])) or (steps.min() >= 0 and sample[0, 0] > 1e8):
+    is_counter = is_even and _looks_free(sample[:, 3]) and not is_height_map
+    if is_counter or (steps.min() >= 0 and sample[0, 0] > 1e8):
         return "it has no header, and its first column looks like a row number or a time"
-    is_fractional = (sample != np.floor(sample)).any(axis=0, where=np.isfinite(sample))
     varies = np.ptp(sample[:, :3], axis=0) > 0
     leading_whole = ~is_fractional[:3] & (varies | (np.arange(3) == 0))
     if leading_whole.any() and is_fractional.sum() >= 3:
