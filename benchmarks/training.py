@@ -31,6 +31,11 @@ GROUPS: dict[str, dict[str, str]] = {
         "Default": "modelnet10",
         "Default, 10 epochs": "modelnet10 --epochs 10",
     },
+    "default-validation": {
+        "Fold 0, 10 epochs": "modelnet10 --validate --epochs 10",
+        "Fold 1, 10 epochs": "modelnet10 --validate --epochs 10 --fold 1",
+        "Fold 1": "modelnet10 --validate --fold 1",
+    },
     "paper": {
         "Paper's method, 100 epochs": PAPER,
     },

@@ -110,6 +110,13 @@ def test_a_seed_decides_the_scenes_and_templates_are_equally_likely(generator):
     assert counts == pytest.approx([200] * 10, abs=50)
 
 
+def test_plain_objects_can_have_a_larger_share(generator):
+    plans = generator.plans
+    mostly_plain = SceneGenerator(generator.clouds, np.arange(3), plans, ALPHA, plain_share=0.75)
+    _, drawn = mostly_plain.draw(2000, 32, np.random.default_rng(0))
+    assert np.mean(drawn < len(CLASSES)) == pytest.approx(0.75, abs=0.03)
+
+
 @pytest.mark.parametrize(
     ("on", "partners", "count"), [(False, 9, 6), (True, 0, 30), (True, 2, 90), (True, 9, 180)]
 )

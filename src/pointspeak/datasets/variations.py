@@ -86,7 +86,7 @@ class Variation:
             case "turned":
                 return turning(1, rng.uniform(0, 360))
             case "any-axis":
-                return standing(rng.choice(list(AXES.values()))).T
+                return standing(list(AXES.values())[rng.integers(len(AXES))]).T
             case "random":
                 from scipy.spatial.transform import Rotation
 

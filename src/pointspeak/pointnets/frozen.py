@@ -40,7 +40,7 @@ def _layer(arrays: Mapping[str, Floats], name: str) -> Layer:
     gain, shift, mean, variance = (
         arrays[f"{name}.norm.{part}"] for part in ("weight", "bias", "running_mean", "running_var")
     )
-    gain = gain / np.sqrt(variance + _NORM_EPSILON)
+    gain = (gain / np.sqrt(variance + _NORM_EPSILON)).astype(np.float32)
     return arrays[f"{name}.linear.weight"].T * gain, shift - mean * gain
 
 

@@ -73,10 +73,16 @@ class SceneGenerator:
         targets: `(objects,)` class numbers; every class from 0 up has an object.
         plans: The scenes that can be drawn; see `all_plans`.
         alpha: The sizes of small and big objects.
+        plain_share: The share of plain objects; without it, all templates are equally likely.
     """
 
     def __init__(
-        self, clouds: Floats, targets: Indices, plans: Sequence[Plan], alpha: tuple[float, float]
+        self,
+        clouds: Floats,
+        targets: Indices,
+        plans: Sequence[Plan],
+        alpha: tuple[float, float],
+        plain_share: float | None = None,
     ) -> None:
         self.clouds, self.plans = clouds, plans
         sizes = {"small": alpha[0], "ordinary": 1, "big": alpha[1]}
@@ -86,8 +92,10 @@ class SceneGenerator:
         self._by_class = np.argsort(targets, kind="stable")
         self._counts = np.bincount(targets)
         templates = np.array([TEMPLATES.index(plan.template) for plan in plans])
-        # Templates are equally likely, however many sentences each has; so are classes.
+        # Neither a template's number of sentences nor a class's number of objects counts.
         odds = 1 / np.bincount(templates)[templates]
+        if plain_share and templates.any():
+            odds[templates == 0] *= odds[templates > 0].sum() * plain_share / (1 - plain_share)
         self._chances = odds / odds.sum()
 
     def draw(self, count: int, points: int, rng: Generator) -> tuple[Floats, NDArray[np.int64]]:
@@ -120,7 +128,10 @@ def scenes_of(train: Clouds, settings: Settings) -> tuple[SceneGenerator, list[s
         len(train.classes), scenes=settings.scenes, partners=settings.partners, rng=rng
     )
     sentences = [plan.sentence(train.classes, prompts=settings.prompts) for plan in plans]
-    return SceneGenerator(train.points, train.targets, plans, settings.alpha), sentences
+    generator = SceneGenerator(
+        train.points, train.targets, plans, settings.alpha, settings.plain_share
+    )
+    return generator, sentences
 
 
 def all_plans(classes: int, *, scenes: bool, partners: int, rng: Generator) -> list[Plan]:

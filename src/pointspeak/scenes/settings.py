@@ -22,6 +22,7 @@ class Settings:
         text_head: Learn a head for the text features. Without one, points are mapped straight to
             the text model's own space, where its image features lie too.
         schedule: `halving` every 20 epochs, or a warm-up and a `cosine` over the whole run.
+        plain_share: The share of scenes that are one plain object, if not that of any template.
         views: The quarter turns of an object that are averaged when it is named.
     """
 
@@ -36,6 +37,7 @@ class Settings:
     points: int = 1024
     views: int = 1
     scenes: bool = True
+    plain_share: float | None = None
     prompts: bool = True
     partners: int = 32
     alpha: tuple[float, float] = (0.5, 2.0)
@@ -69,16 +71,17 @@ METHODS: dict[Method, Settings] = {
     "default": Settings(
         text="siglip",
         text_head=False,
-        epochs=40,
+        epochs=30,
         steps=100,
         batch_size=32,
         learning_rate=2e-3,
         schedule="cosine",
         points=256,
         views=4,
+        plain_share=0.75,
         partners=1,
         generated=None,
-        seen_bias=0.3,
+        seen_bias=0.1,
     ),
 }
 

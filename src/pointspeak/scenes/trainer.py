@@ -21,7 +21,7 @@ from pointspeak.scenes.settings import Settings
 HALVING_EPOCHS = 20
 WARM_UP = 0.05
 # The weight of the teacher's loss, where the scenes' has 1.
-IMITATION = 7.0
+IMITATION = 20.0
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
