@@ -53,7 +53,12 @@ def write_pcd(path, points, faces, colors, encoding):
     if colors is not None:
         packed = colors.astype(np.uint32) @ np.uint32([65536, 256, 1])
         fields, types, columns = [*fields, "rgb"], [*types, np.uint32], [*columns, packed]
+    if encoding == "binary_compressed":
+        # The library stores plain binary unless the data shrinks.
+        label = np.zeros(len(points))
+        fields, types, columns = [*fields, "label"], [*types, np.uint32], [*columns, label]
     PointCloud.from_points(columns, fields, types).save(path, Encoding(encoding))
+    assert f"DATA {encoding}\n".encode() in path.read_bytes()
 
 
 def las_data(points, colors=None, point_format=2):

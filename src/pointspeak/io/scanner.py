@@ -13,7 +13,7 @@ from pointspeak.io.kernels import compiled
 _NEWLINE, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _LOWER_E = b'\n "+-0e'
 _NAN = tuple(b"nan")
 _MOST_POWER = 64
-_MOST_DIGITS = 19
+_EXACT_DIGITS, _MOST_DIGITS = 15, 19
 # Unsigned positions spare the check for negative indices.
 _U = np.uint64
 
@@ -82,6 +82,15 @@ def scan(
     while at < _U(len(text)):
         if is_separated or not is_gap[text[at]]:
             starts[tokens], in_quotes = at, False
+            end, whole = _read_digits(text, at, _U(0))
+            if is_gap[text[end]] and end - at - one < _U(_EXACT_DIGITS):
+                # A short cut for indices, which are most of a mesh.
+                ends[tokens], values[tokens] = end, np.int64(whole)
+                tokens += one
+                line_ends[lines] = tokens
+                lines += _U(text[end] == _NEWLINE)
+                at = end + one
+                continue
             while (text[at] == _SPACE or text[at] == _QUOTE) and not is_gap[text[at]]:
                 in_quotes ^= is_quoted and text[at] == _QUOTE
                 at += one

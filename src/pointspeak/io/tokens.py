@@ -155,6 +155,8 @@ class Lines:
         return values.T, is_word.T
 
     def numbers(self, tokens: Positions) -> Doubles:
+        if self.values is not None and (values := self.values.take(tokens)).max(initial=0) < np.inf:
+            return values
         values, is_word = self.parse(tokens)
         if is_word.any():
             token = tokens[is_word].min()

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointspeak.io import limits
-from pointspeak.io.clouds import CHUNK_ROWS, build_clouds
+from pointspeak.io.bounds import BLOCK_ROWS
+from pointspeak.io.clouds import build_clouds
 from pointspeak.io.faults import Objects, ReadError, cut_short
 from pointspeak.io.headers import parse_count, read_header
 from pointspeak.io.options import ReadOptions
@@ -128,5 +129,5 @@ def _compressed_records(
     for name, kind in fields.items():
         columns[name] = np.ndarray(count, kind, data, offset)
         offset += count * kind.itemsize
-    for start in range(0, count, CHUNK_ROWS):
-        yield as_records({name: columns[name][start : start + CHUNK_ROWS] for name in wanted})
+    for start in range(0, count, BLOCK_ROWS):
+        yield as_records({name: columns[name][start : start + BLOCK_ROWS] for name in wanted})
