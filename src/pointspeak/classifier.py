@@ -381,7 +381,7 @@ class Classifier:
         labels = [str(label) for label in self._classes]
         if self.uses_vocabulary:
             return brief_prompts(labels)
-        return self._recipe._prompts(labels, self._labels)
+        return self._recipe.prompt_texts(labels, self._labels)
 
     def _stream_or_raise(
         self, sources: Any, together: bool, options: ReadOptions | None

@@ -5,8 +5,10 @@ import math
 import os
 import pickle
 import secrets
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,17 +17,23 @@ from typing import Any
 from pointspeak.errors import ModelError, PointspeakError, UsageError
 from pointspeak.extras import require_extra
 from pointspeak.pipeline import Pipeline
+from pointspeak.recipes import Recipe
 
 # A task is done again if its worker dies, so it should be short; but each costs some milliseconds.
 MOST_JOBS_IN_A_TASK = 32
 MOST_TASKS = 50_000
-# Bounded, since a file that kills one worker will kill the next.
-ATTEMPTS = 4
+# Ray would repeat forever a task whose file kills every worker, as by using all its memory.
+ATTEMPTS = 2
+RESULTS_IN_A_ROW = 256
 
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Under `uv run`, Ray would upload the working folder, which may be the user's collection.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # Ray prints its notices to standard output, among the results.
+    "RAY_DEDUP_LOGS": "1",
+    "RAY_DEDUP_LOGS_SKIP_REGEX": ".*",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
 }
 # What keeps a cluster on loopback, and closed to the machine's other users.
 _PRIVATE = {
@@ -41,8 +49,12 @@ def map_on_cluster[Job, Result](
     pipeline: Pipeline,
     work: Callable[[Pipeline, Iterable[Job]], Iterable[Result]],
     jobs: Sequence[Job],
+    failed: Callable[[Job, str], Result],
 ) -> Generator[Result]:
-    """Yield what `work(pipeline, jobs)` would, in the same order and exactly once."""
+    """Yield what `work(pipeline, jobs)` would, in the same order and exactly once.
+
+    A job that keeps killing its workers gives `failed(job, cause)`.
+    """
     if not jobs:
         return
     with connected(address) as ray:
@@ -54,22 +66,23 @@ def map_on_cluster[Job, Result](
             raise ModelError(f"the Ray cluster has no {resource}: add one, or change --device")
         size = min(math.ceil(len(jobs) / (4 * slots)), MOST_JOBS_IN_A_TASK)
         size = max(size, math.ceil(len(jobs) / MOST_TASKS))
-        tasks = batched(jobs, size, strict=False)
+        tasks = enumerate(batched(jobs, size, strict=False))
         blocks = [pa.table({"jobs": [pickle.dumps(task)]}) for task in tasks]
         dataset = ray.data.from_arrow(blocks)
         context = dataset.context
         context.execution_options.preserve_order = True
         context.enable_progress_bars = False
+        start = partial(_start, pipeline.recipe, pipeline.settings, pipeline.embedder.key)
+        tally = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Tally).remote()
         done = dataset.map_batches(
             _Worker,
-            fn_constructor_args=(pipeline.recipe, pipeline.settings, pipeline.embedder.key, work),
+            fn_constructor_args=(start, work, failed, tally),
             batch_format="pyarrow",
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, initial_size=min(slots, len(blocks)), max_size=len(blocks)
             ),
             num_cpus=1,
             num_gpus=int(on_gpus),
-            max_task_retries=ATTEMPTS - 1,
         )
         try:
             for batch in done.iter_batches(batch_size=None, batch_format="pyarrow"):
@@ -83,32 +96,63 @@ def map_on_cluster[Job, Result](
             raise ModelError(f"the Ray cluster failed: {error}") from error
 
 
+class _Tally:
+    """Outlives the workers, and so knows what they were doing when they died."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[object] = Counter()
+
+    def add(self, key: object, amount: int) -> int:
+        self._counts[key] += amount
+        return self._counts[key]
+
+
 class _Worker:
     def __init__(
-        self, recipe: Any, settings: dict[str, Any], key: str, work: Callable[..., Iterable[Any]]
+        self,
+        start: Callable[[], Pipeline],
+        work: Callable[[Pipeline, Iterable[Any]], Iterable[Any]],
+        failed: Callable[[Any, str], Any],
+        tally: Any,
     ) -> None:
-        self._recipe, self._settings, self._key, self._work = recipe, settings, key, work
-        self._pipeline: Pipeline | None = None
+        self._pipeline, self._work, self._failed, self._tally = cache(start), work, failed, tally
 
     def __call__(self, batch: Any) -> Iterator[dict[str, list[bytes]]]:
         try:
-            pipeline = self._pipeline = self._pipeline or self._start()
-            for jobs in map(pickle.loads, batch["jobs"].to_pylist()):
-                for results in batched(self._work(pipeline, jobs), 256, strict=False):
+            for task, jobs in map(pickle.loads, batch["jobs"].to_pylist()):
+                for results in batched(self._do(task, jobs), RESULTS_IN_A_ROW, strict=False):
                     yield {"results": [pickle.dumps(results)]}
         except PointspeakError as error:
             yield {"results": [pickle.dumps(error)]}
 
-    def _start(self) -> Pipeline:
-        pipeline = Pipeline(self._recipe, **self._settings)
-        if pipeline.embedder.key != self._key:
-            raise ModelError(
-                f"a worker makes features with `{pipeline.embedder.key}`, and this machine with "
-                f"`{self._key}`: install the same release and model on every machine"
-            )
-        # Ray gives each worker one core; a GPU's worker draws while it waits.
-        pipeline.threads = 1 if pipeline.encoder.device == "cpu" else 4
-        return pipeline
+    def _do(self, task: int, jobs: Sequence[Any]) -> Iterator[Any]:
+        if self._count(task, 1) == 1:
+            yield from self._work(self._pipeline(), jobs)
+            return
+        # A worker died on this task. One job at a time shows whether a file is to blame.
+        for place, job in enumerate(jobs):
+            if self._count((task, place), 1) > ATTEMPTS:
+                yield self._failed(job, "workers keep dying on it; it may need more memory")
+            else:
+                yield from self._work(self._pipeline(), [job])
+                self._count((task, place), -1)
+
+    def _count(self, key: object, amount: int) -> int:
+        import ray
+
+        return ray.get(self._tally.add.remote(key, amount))
+
+
+def _start(recipe: Recipe, settings: dict[str, Any], key: str) -> Pipeline:
+    pipeline = Pipeline(recipe, **settings)
+    if pipeline.embedder.key != key:
+        raise ModelError(
+            f"a worker makes features with `{pipeline.embedder.key}`, and this machine with "
+            f"`{key}`: install the same release and model on every machine"
+        )
+    # Ray gives each worker one core; a GPU's worker draws while it waits.
+    pipeline.threads = 1 if pipeline.encoder.device == "cpu" else 4
+    return pipeline
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from pointspeak.io import limits
 from pointspeak.io.folders import companion
 
 _LIBRARY = re.compile(rb"mtllib[ \t]+([^\r\n]+)")
-_MAP = re.compile(rb"(?im)^\W*(?:map_\w+|bump|disp|decal|refl|norm)[ \t]+([^\r\n]+)")
-_TEXTURE_FILE = re.compile(rb"(?im)^comment[ \t]+texturefile[ \t]+([^\r\n]+)")
+_MAP = re.compile(rb"(?im)(?:^|\r)[ \t]*+(?:map_\w+|bump|disp|decal|refl|norm)[ \t]+([^\r\n]+)")
+_TEXTURE_FILE = re.compile(rb"(?i)comment[ \t]+texturefile[ \t]+([^\r\n]+)")
 _MOST_WORDS = 32
 
 
@@ -27,8 +27,11 @@ def find_companions(model: Path) -> tuple[list[Path], list[Path]]:
     # A damaged model has the companions named before the damage; reading it reports the cause.
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         for spellings in _references(model):
-            files = [file for name in spellings if (file := companion(model, name))]
-            found |= dict.fromkeys(file.relative_to(folder) for file in files)
+            files = {name: file for name in spellings if (file := companion(model, name))}
+            for name, file in files.items():
+                # A link keeps the name by which the model knows it.
+                named = (place for place in _places(name) if (folder / place).resolve() == file)
+                found[next(named, file.relative_to(folder))] = None
             if not files:
                 missing |= dict.fromkeys(place for name in spellings for place in _places(name))
     return list(found), list(missing)

@@ -49,6 +49,11 @@ def _recall(pipeline: Pipeline, options: ReadOptions | None, index: Path | None)
     return None
 
 
+def _failed(numbered: tuple[int, Any], cause: str) -> Numbered:
+    position, _ = numbered
+    return position, ShapeError(f"input {position + 1}", cause)
+
+
 def _with_cluster(
     address: str,
     pipeline: Pipeline,
@@ -79,6 +84,6 @@ def _with_cluster(
     work = partial(Pipeline.numbered, options=options, pictures=pictures)
     with (
         closing(pipeline.numbered(indexed, options, recall=recall)) as here,
-        closing(map_on_cluster(address, pipeline, work, others)) as there,
+        closing(map_on_cluster(address, pipeline, work, others, _failed)) as there,
     ):
         yield from heapq.merge(here, as_given(there), key=itemgetter(0))

@@ -122,7 +122,7 @@ class Sorter:
         place.parent.mkdir(parents=True, exist_ok=True)
         if not self.copy:
             try:
-                place.hardlink_to(source)
+                place.hardlink_to(source.resolve())
             except OSError:
                 pass
             else:

@@ -60,7 +60,7 @@ class ToyModel:
 
 
 class MortalModel(ToyModel):
-    """For other processes. Notes each start in $TOY_LOGS, and dies once on a cloud of 14 points."""
+    """Notes each start in $TOY_LOGS. Dies once on a cloud of 14 points, and always on one of 15."""
 
     def __init__(self, recipe):
         super().__init__(recipe)
@@ -69,7 +69,9 @@ class MortalModel(ToyModel):
             print(os.getpid(), file=starts)
 
     def embed(self, shape, up):
-        if len(shape.points) == 14 and not (self.logs / "died").exists():
+        if len(shape.points) == 15 or (
+            len(shape.points) == 14 and not (self.logs / "died").exists()
+        ):
             (self.logs / "died").touch()
             os.kill(os.getpid(), 9)
         return super().embed(shape, up)

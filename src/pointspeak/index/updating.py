@@ -22,6 +22,8 @@ from pointspeak.progress import track
 from pointspeak.shape import Up
 from pointspeak.storage import fingerprint
 
+type Outcome = tuple[str, Fingerprint | None, Embedded | ShapeError]
+
 # How often a long run lets searches see what it has done.
 PUBLISH_SECONDS = 120
 
@@ -69,7 +71,7 @@ class Update:
         gone = {
             path: entry
             for path, entry in self._known.items()
-            if path not in present and not is_inside(path, unreachable)
+            if not (path in present or path in unreachable or is_inside(path, unreachable))
         }
         self._apply({path: roots.reading(path) for path in present}, gone)
 
@@ -85,7 +87,7 @@ class Update:
         unreachable = set()
         own = os.path.join(self._catalog.folder.resolve(), FOLDER_NAME)  # noqa: PTH118
         given = set(paths)
-        for file in find_files(paths):
+        for file in find_files(paths, known=self._known):
             path = os.fspath(file)
             if path in self._known and path not in given:
                 present[path] = None
@@ -164,7 +166,7 @@ class Update:
         else:
             from pointspeak.cluster import map_on_cluster
 
-            results = map_on_cluster(self._ray, pipeline, work, paths)
+            results = map_on_cluster(self._ray, pipeline, work, paths, _failed)
         published = time.monotonic()
         with closing(results):
             files = track(groupby(results, itemgetter(0, 1)), "Indexing", len(paths))
@@ -200,9 +202,13 @@ class Update:
         self._on_error(error)
 
 
+def _failed(path: str, cause: str) -> Outcome:
+    return path, None, ShapeError(path, cause)
+
+
 def _embed_files(
     pipeline: Pipeline, paths: Iterable[str], options: ReadOptions
-) -> Generator[tuple[str, Fingerprint | None, Embedded | ShapeError]]:
+) -> Generator[Outcome]:
     """Each object, with the state that its file was in all the while it was read."""
     begun: dict[int, tuple[str, Fingerprint | None]] = {}
 

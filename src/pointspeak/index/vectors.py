@@ -1,6 +1,7 @@
 """The LanceDB table that is searched. It follows the catalog, and can be made again from it."""
 
 import math
+import os
 import shutil
 from collections.abc import Iterator
 from datetime import timedelta
@@ -19,8 +20,12 @@ FOLDER_NAME = "search.lancedb"
 # Up to here every vector is compared, which is exact and fast enough.
 APPROXIMATE_FROM = 50_000
 # Words lie far from all pictures, so their best matches are spread over many partitions.
-PROBED_PARTITIONS = 48
-CANDIDATES = 300
+PROBED_PARTITIONS = 128
+CANDIDATES = 100
+# Newer rows are compared one by one until there are this many. Then they become a layer of the
+# partitions, and each layer costs every search some time.
+ROWS_IN_A_LAYER = 256
+MOST_LAYERS = 16
 ROWS_IN_A_STEP = 4096
 # A search that is under way may still be reading an old version's files.
 KEEP_OLD_VERSIONS = timedelta(minutes=10)
@@ -99,6 +104,8 @@ class Vectors:
         return self._database().open_table(self._embedder)
 
     def _database(self) -> Any:
+        # It warns of each partition that an update leaves alone.
+        os.environ.setdefault("LANCEDB_LOG", "error")
         import lancedb
 
         return lancedb.connect(self._folder.absolute(), read_consistency_interval=timedelta(0))
@@ -128,14 +135,18 @@ class Vectors:
     def _tidy(self, partitioned: int) -> int:
         """Returns the number of rows that the partitions were last chosen for."""
         rows = self._table.count_rows()
-        if rows >= max(APPROXIMATE_FROM, 2 * partitioned):
+        state = self._table.index_stats("vector_idx")
+        layered = state is not None and (state.num_indices or 0) > MOST_LAYERS
+        if rows >= max(APPROXIMATE_FROM, 0 if layered else 2 * partitioned):
             from lancedb.index import IvfRq
 
             announce(f"Arranging {rows:,} objects for fast search.")
             partitions = round(math.sqrt(rows) / 4)
-            config = IvfRq("cosine", partitions, num_bits=1, max_iterations=15, sample_rate=128)
+            config = IvfRq("cosine", partitions, num_bits=4, max_iterations=15, sample_rate=128)
             self._table.create_index("vector", config=config, replace=True)
             partitioned = rows
+        elif state is not None and 0 < state.num_unindexed_rows < ROWS_IN_A_LAYER:
+            return partitioned
         self._table.optimize(
             cleanup_older_than=KEEP_OLD_VERSIONS,
             # By default, each new file would have up to a million rows written again.

@@ -36,13 +36,13 @@ def test_a_cluster_gives_each_file_once_as_one_process_does(write, cloud, ask, m
         assert set(starts.values()) == {1}
         assert len(starts) in (2, 3)
 
-        (mortal / "died").unlink()
+        np.save("in/23-deadly.npy", cloud("pole", 15))
         [counts] = ask("index", "in", "--no-cache", "--ray", "local", status=1)
-        assert (mortal / "died").exists()
+        Path("in/23-deadly.npy").unlink()
 
     assert named == ask(*classify, status=1)
     assert len(named) == 42
-    assert (counts["added"], counts["failed"], counts["objects"]) == (40, 1, 41)
+    assert (counts["added"], counts["failed"], counts["objects"]) == (40, 2, 41)
     (alone := Index("alone", cache=False)).update("in")
     assert Index().search("cube", top=99) == alone.search("cube", top=99)
 

@@ -71,7 +71,8 @@ def test_models_keep_their_own_companions():
     for color in ("red", "blue"):
         Path(color, "maps").mkdir(parents=True)
         Image.new("RGB", (4, 4), color).save(f"{color}/maps/skin 1.png")
-        Image.new("RGB", (4, 4)).save(f"{color}/bumps.png")
+        Image.new("RGB", (4, 4)).save(f"{color}/maps/real.png")
+        Path(color, "bumps.png").symlink_to("maps/real.png")
         Path(color, "m.mtl").write_text(
             "newmtl a\nmap_Kd -s 1 1 1 maps\\skin 1.png\nbump bumps.png\n"
             + "map_Ks ../secret.png\n" * (color == "blue")
