@@ -100,7 +100,7 @@ def page(folder: Path, count: int = 50_000) -> list[Row]:
     """The real command and Chromium, on real files that were given perturbed real features."""
     from playwright.sync_api import sync_playwright
 
-    files = sample_files(folder / "in", count, distinct=True)
+    files = sample_files(folder / "in", count)
     (sample := Index(folder / "sample")).update(files[:8], up="y")
     known = sample.catalog.features(list(range(1, 9)))
     rng = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 """Large collections and indexes that take seconds to make, since nothing in them is embedded."""
 
-import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import batched
 from pathlib import Path
 
@@ -59,12 +59,7 @@ def fill_index(
     geometry = np.empty((1, 0), "f") if geometry is None else geometry
     catalog.set("method", Method(index.pipeline.recipe, "auto").record())
     for some in batched(paths, 16384, strict=False):
-        entries = [
-            Entry(
-                path, Fingerprint.of(Path(path)) or Fingerprint(0, b"", "", path), reading, embedder
-            )
-            for path in some
-        ]
+        entries = [Entry(path, _own_fingerprint(path), reading, embedder) for path in some]
         catalog.put_objects(
             (entry, 0, None, Embedding(own, geometry[place % len(geometry)]))
             for place, (entry, own) in enumerate(zip(entries, unit(views(len(some))), strict=True))
@@ -73,15 +68,19 @@ def fill_index(
     return index
 
 
-def sample_files(folder: Path, count: int, *, distinct: bool = False) -> list[str]:
-    """The demo's meshes over and over, a hundred to a subfolder. `distinct` changes a comment."""
-    contents = []
-    for shape in samples().values():
-        trimesh.Trimesh(shape.points, shape.faces).export(file := io.BytesIO(), "ply")
-        contents.append(file.getvalue())
+def _own_fingerprint(path: str) -> Fingerprint:
+    """Passes for the file's, but differs from that of its copies."""
+    return replace(Fingerprint.of(Path(path)) or Fingerprint(0, b"", "", ""), digest=path)
+
+
+def sample_files(folder: Path, count: int) -> list[str]:
+    """The demo's meshes and links to them, a hundred to a subfolder."""
+    shapes = list(samples().values())
     paths = [folder / f"{number // 100:04}" / f"{number:07}.ply" for number in range(count)]
     for number, path in enumerate(paths):
         path.parent.mkdir(parents=True, exist_ok=True)
-        comment = f"comment {number * distinct}\nelement".encode()
-        path.write_bytes(contents[number % len(contents)].replace(b"element", comment, 1))
+        if number < len(shapes):
+            trimesh.Trimesh(shapes[number].points, shapes[number].faces).export(path)
+        else:
+            path.hardlink_to(paths[number % len(shapes)])
     return list(map(str, paths))

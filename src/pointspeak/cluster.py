@@ -5,6 +5,7 @@ import math
 import os
 import pickle
 import secrets
+import socket
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -159,11 +160,6 @@ def _start(recipe: Recipe, settings: dict[str, Any], key: str) -> Pipeline:
 def connected(address: str) -> Iterator[Any]:
     """Yield `ray`, connected. A connection that the caller has made is used and left open."""
     require_extra("ray", "--ray", "ray")
-    if "://" in address:
-        raise UsageError(
-            "Ray Data cannot run through Ray Client: run this on a machine of the cluster, "
-            "with --ray auto or --ray HOST:PORT"
-        )
     with ExitStack() as stack:
         stack.enter_context(_environment(_SETTINGS | (_PRIVATE if address == "local" else {})))
         import ray
@@ -176,13 +172,26 @@ def connected(address: str) -> Iterator[Any]:
             if address == "local":
                 _start_local(ray, Path(stack.enter_context(TemporaryDirectory())), quiet)
             else:
-                try:
-                    ray.init(address, **quiet)
-                except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
-                    raise ModelError(
-                        f"cannot join the Ray cluster at {address}: {error}"
-                    ) from error
+                _join(ray, address, quiet)
         yield ray
+
+
+def _join(ray: Any, address: str, options: dict[str, Any]) -> None:
+    if "://" in address:
+        raise UsageError(
+            "Ray Data cannot run through Ray Client: run this on a machine of the cluster, "
+            "with --ray auto or --ray HOST:PORT"
+        )
+    host, _, port = address.rpartition(":")
+    if address != "auto" and not (host and port.isdecimal() and int(port) < 2**16):
+        raise UsageError(f"--ray takes auto, local or HOST:PORT, not {address!r}")
+    try:
+        if address != "auto":
+            # Ray would go on trying for minutes.
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        ray.init(address, **options)
+    except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+        raise ModelError(f"cannot join the Ray cluster at {address}: {error}") from error
 
 
 def _start_local(ray: Any, scratch: Path, options: dict[str, Any]) -> None:

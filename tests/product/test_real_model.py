@@ -4,13 +4,14 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
 from PIL import Image
 
-from pointspeak import Classifier
+from pointspeak import Classifier, Index
 from pointspeak.cli import main
 from pointspeak.generated.samples import samples
 from pointspeak.sampling import surface_points
@@ -56,15 +57,31 @@ def test_one_example_teaches_a_class_with_no_good_name(tmp_path):
     assert list(predicted) == ["A7", "table"]
 
 
-def test_a_warm_run_loads_no_torch_and_a_cached_one_no_model_or_numba(chair):
+def test_a_warm_run_loads_no_torch_and_a_cached_one_no_model_or_numba(chair, tmp_path):
     assert list(Classifier(LABELS).predict(chair)) == ["chair"]
     command = ("classify", chair, "--labels", ", ".join(LABELS))
     result, modules = run_and_list_modules(*command, "--no-cache")
     assert result["label"] == "chair"
     assert not modules & {"torch", "transformers", "huggingface_hub"}
-    result, modules = run_and_list_modules(*command)
-    assert result["label"] == "chair"
-    assert not modules & {"torch", "numba", "openvino"}
+    Index(tmp_path).update(chair)
+    for reuse in ((), ("--no-cache", "--index", tmp_path)):
+        result, modules = run_and_list_modules(*command, *reuse)
+        assert result["label"] == "chair"
+        assert not modules & {"torch", "numba", "openvino", "lancedb", "ray", "matplotlib"}
+
+
+def test_search_finds_each_sample_by_words_by_a_scan_and_by_a_picture(tmp_path):
+    shapes = samples()
+    for label in LABELS:
+        trimesh.Trimesh(shapes[label].points, shapes[label].faces).export(tmp_path / f"{label}.stl")
+    (index := Index(tmp_path / "index")).update(tmp_path, up="y")
+    assert [Path(index.search(label)[0].name).stem for label in LABELS] == LABELS
+    scan = surface_points(shapes["mug"], 4000)
+    assert Path(index.search(like=scan, up="y")[0].name).stem == "mug"
+    drawing = Image.new("RGB", (300, 200), "white")
+    for box in ((40, 60, 260, 75), (55, 75, 70, 170), (230, 75, 245, 170)):
+        drawing.paste("brown", box)
+    assert Path(index.search(image=drawing)[0].name).stem == "table"
 
 
 def test_render_saves_pictures_of_the_object(chair, tmp_path):

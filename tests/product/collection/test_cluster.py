@@ -1,6 +1,7 @@
 """A real Ray cluster on loopback, with the toy model."""
 
 import os
+import socket
 import sys
 from collections import Counter
 from pathlib import Path
@@ -47,9 +48,14 @@ def test_a_cluster_gives_each_file_once_as_one_process_does(write, cloud, ask, m
     assert Index().search("cube", top=99) == alone.search("cube", top=99)
 
 
-def test_a_missing_extra_or_a_client_address_is_explained(toy, write, run, monkeypatch):
+def test_a_missing_extra_or_a_wrong_address_is_explained(toy, write, run, monkeypatch):
     write("a.npy", "pole")
-    assert "HOST:PORT" in run("classify", "a.npy", *LABELS, "--ray", "ray://127.0.0.1:1")[2]
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        assert "cannot join" in run("classify", "a.npy", *LABELS, "--ray", address)[2]
+        assert "Ray Client" in run("classify", "a.npy", *LABELS, "--ray", f"ray://{address}")[2]
+    assert "HOST:PORT" in run("classify", "a.npy", *LABELS, "--ray", "a.npy")[2]
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.setitem(sys.modules, "fastapi", None)
     assert 'pip install ".[ray]"' in run("classify", "a.npy", *LABELS, "--ray", "local")[2]
