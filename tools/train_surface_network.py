@@ -5,8 +5,6 @@
 The examples and a checkpoint are kept in WORK_DIR, so a stopped run goes on where it was.
 """
 
-import math
-import time
 from pathlib import Path
 
 import cyclopts
@@ -178,10 +176,7 @@ def main(work: Path, objects: int = 7000, steps: int = 12000, batch: int = 12, o
             optimiser.step()
         losses.append(loss.item())
         if (step + 1) % 200 == 0 or step + 1 == steps:
-            print(
-                f"step {step + 1}: loss {math.fsum(losses) / len(losses):.4f}, {time.process_time():.0f} s",
-                flush=True,
-            )
+            print(f"step {step + 1}: loss {np.mean(losses):.4f}", flush=True)
             losses.clear()
             with atomic_path(checkpoint) as scratch:
                 torch.save((step + 1, [part.state_dict() for part in parts]), scratch)

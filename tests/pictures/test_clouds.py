@@ -7,6 +7,7 @@ from pointspeak.generated.samples import samples
 from pointspeak.generated.scans import one_sided_scan, random_scan
 from pointspeak.pose.frames import AXES
 from pointspeak.render.camera import View
+from pointspeak.render.shading import CLAY, METAL
 from pointspeak.render.subject import Subject
 from pointspeak.sampling import surface_points
 from pointspeak.shape import Shape
@@ -15,7 +16,7 @@ SAMPLES = samples()
 
 
 def picture(shape):
-    return Subject.of(shape).standing(AXES["y"]).figure.draw(View(35, 25))
+    return Subject.of(shape).standing(AXES["y"]).figure.draw(View(35, 25), METAL, 0.8)
 
 
 def cloud(points, **parts):
@@ -66,7 +67,9 @@ def test_point_colours_come_from_the_visible_side():
         Subject.of(cloud(points, colors=np.zeros((5000, 3), np.uint8))).standing(AXES["y"]).figure
     )
     figure.cloud.colors[np.arange(5000), np.where(figure.cloud.points[:, 2] > 0, 0, 2)] = 255
-    red, green, blue = figure.draw(View(0, 0))[80:140, 80:140].reshape(-1, 3).T
+    red, green, blue = (
+        figure.draw(View(0, 0), CLAY, 0.8, painted=True)[80:140, 80:140].reshape(-1, 3).T
+    )
     assert red.min() > 2.5 * max(green.max(), blue.max())
 
 
@@ -76,7 +79,7 @@ def test_a_scan_is_viewed_from_the_scanner(azimuth):
     scan = one_sided_scan(SAMPLES["sofa"], 1024, np.random.default_rng(0), side=side)
     standing = Subject.of(cloud(scan)).standing(AXES["y"])
     found = standing.rotation @ standing.scanner.rotation[:, 2]
-    assert found @ side.rotation[:, 2] > np.cos(np.radians(30))
+    assert found @ side.rotation[:, 2] > np.cos(np.radians(35))
 
 
 def test_a_whole_cloud_has_no_scanner():

@@ -64,11 +64,11 @@ def test_a_helix_has_no_mirror_plane():
 @pytest.mark.parametrize("seed", range(3))
 def test_up_is_among_the_candidates_in_any_pose(name, seed):
     rotation = Rotation.random(rng=seed).as_matrix()
-    candidates = up_candidates(Sketch.of(turned(CLOUDS[name], rotation)))
+    candidates, _ = up_candidates(Sketch.of(turned(CLOUDS[name], rotation)))
     assert (candidates @ rotation[1]).max() > np.cos(np.radians(10))
 
 
 @pytest.mark.parametrize("name", CLOUDS)
 def test_a_clean_object_loses_no_points(name):
-    assert object_points(CLOUDS[name]).all()
+    assert object_points(CLOUDS[name], Sketch.of(CLOUDS[name])).all()
     assert above_ground(CLOUDS[name]).all()

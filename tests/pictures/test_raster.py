@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from pointspeak.generated.parts import box, cushion, joined
-from pointspeak.render.camera import FILL, PICTURE_SIZE, Camera, View
+from pointspeak.render.camera import PICTURE_SIZE, Camera, View
 from pointspeak.render.mesh import MeshFigure, mesh_surface
 from pointspeak.render.raster import FAR, rasterise
+from pointspeak.render.shading import CLAY
 from pointspeak.sampling import face_areas, surface_points
 from pointspeak.shape import Shape
 
@@ -31,9 +32,9 @@ def test_raster_agrees_with_a_ray_for_each_pixel(seed):
 
 
 def test_a_square_seen_head_on_fills_the_frame_with_no_seam():
-    _, screen = Camera.framing(SQUARE, View(0, 0))
+    _, screen = Camera.framing(SQUARE, View(0, 0), 0.8)
     surface, _ = mesh_surface(screen, SQUARE_FACES)
-    assert surface[0].mean() == pytest.approx(FILL**2, abs=0.01)
+    assert surface[0].mean() == pytest.approx(0.8**2, abs=0.01)
     inside = surface[:, 40:-40, 40:-40].reshape(5, -1).T
     assert inside == pytest.approx(np.tile([1, 0, 0, 1, 0], (len(inside), 1)), abs=1e-5)
 
@@ -50,7 +51,7 @@ def test_a_sphere_has_radial_normals_and_no_occlusion():
 
 def test_an_inner_corner_is_occluded():
     corner = joined(box(1, 0.02, 1), box(1, 1, 0.02).moved(z=-0.5)).shape()
-    camera, screen = Camera.framing(corner.points, View(0, 45))
+    camera, screen = Camera.framing(corner.points, View(0, 45), 0.8)
     occlusion = mesh_surface(screen, corner.faces)[0][4]
     places = np.array([[0, -0.46, -0.47], [0, -0.48, 0.3]], np.float32)
     crease, open_floor = (camera.project(places)[:, 1::-1] * PICTURE_SIZE).astype(int)
@@ -61,7 +62,7 @@ def test_an_inner_corner_is_occluded():
 def test_the_winding_of_faces_does_not_matter():
     mesh = cushion(1, 0.5, 0.7).shape()
     flipped = Shape(mesh.points, mesh.faces[:, ::-1].copy())
-    pictures = [MeshFigure(m).draw(View(35, 25)).astype(int) for m in (mesh, flipped)]
+    pictures = [MeshFigure(m).draw(View(35, 25), CLAY, 0.8).astype(int) for m in (mesh, flipped)]
     assert np.abs(pictures[0] - pictures[1]).mean() < 0.01
 
 
@@ -69,14 +70,18 @@ def test_a_texture_lands_the_right_way_up():
     red, green, blue, black = (255, 0, 0), (0, 255, 0), (0, 0, 255), (0, 0, 0)
     texture = np.array([[red, green], [blue, black]], np.uint8)
     mesh = Shape(SQUARE, SQUARE_FACES, uv=SQUARE[:, :2] + 0.5, texture=texture)
-    picture = MeshFigure(mesh).draw(View(0, 0))
+    picture = MeshFigure(mesh).draw(View(0, 0), CLAY, 0.8, painted=True)
     assert [picture[y, x].argmax() for y, x in [(60, 60), (60, 160), (160, 60)]] == [0, 1, 2]
     assert picture[160, 160].max() < 40
 
 
 def test_vertex_colours_blend_across_a_face():
     colors = np.array([(255, 0, 0), (0, 0, 255), (0, 0, 255), (255, 0, 0)], np.uint8)
-    row = MeshFigure(Shape(SQUARE, SQUARE_FACES, colors)).draw(View(0, 0))[112, 40:-40].astype(int)
+    row = (
+        MeshFigure(Shape(SQUARE, SQUARE_FACES, colors))
+        .draw(View(0, 0), CLAY, 0.8, painted=True)[112, 40:-40]
+        .astype(int)
+    )
     assert (np.diff(row[::8, 0]) < 0).all()
     assert (np.diff(row[::8, 2]) > 0).all()
 

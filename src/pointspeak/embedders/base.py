@@ -12,8 +12,8 @@ class Embedding:
     """One object's features. They depend on neither the labels nor any other object.
 
     Attributes:
-        views: `(views, n, dim)` unit features, comparable with the encoder's text features.
-        geometry: `(g,)` descriptor of the upright shape for matching examples; may be empty.
+        views: `(views, n, dim)` features at most 1 long, to compare with text features.
+        geometry: `(g,)` unit vector, to compare with other objects'. If empty, `views` serve.
     """
 
     views: Floats

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pointspeak.embedders.studio import Studio
 
 # Raise it whenever the pictures, the pose or the drift change: stored features depend on it.
-SURFACE_VERSION = 0
+SURFACE_VERSION = 1
 
 
 class SurfaceEmbedder:
@@ -36,6 +36,6 @@ class SurfaceEmbedder:
 
     @cached_property
     def _studio(self) -> Studio:
-        from pointspeak.embedders.studio import DEFAULT, FAST, Studio
+        from pointspeak.embedders.studio import Studio
 
-        return Studio(self.encoder, FAST if self.fast else DEFAULT, self.key)
+        return Studio(self.encoder, "fast" if self.fast else "default", self.key)

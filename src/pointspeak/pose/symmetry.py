@@ -28,7 +28,7 @@ class Mirror:
 
 
 def best_mirror(sketch: Sketch, candidates: Floats, freedom: Floats, tries: int = 2) -> Mirror:
-    """The best plane near one of `(k, 3)` normals; `(3, 3) freedom` projects their allowed moves."""
+    """The best plane near one of `(k, 3)` normals; `(3, 3) freedom` projects allowed moves."""
     errors = _mirror_errors(sketch.points, sketch.table, candidates)
     mirrors = []
     for _ in range(tries):

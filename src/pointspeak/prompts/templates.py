@@ -1,9 +1,9 @@
 """Generic sentences around a label. They are few, because each is encoded for every label."""
 
 TEMPLATES = (
-    "a 3d model of a {}.",
+    "a simple cad model of a {}.",
     "a clay model of a {}.",
-    "an untextured 3d render of a {}.",
+    "a rough sculpture of a {}.",
 )
 
 

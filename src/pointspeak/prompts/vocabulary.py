@@ -1,5 +1,7 @@
 """Names of everyday objects (model-written): what a shape could be, whatever the labels."""
 
+from pointspeak.prompts.templates import fill_templates
+
 EVERYDAY_OBJECTS = (
     # Furniture and rooms
     "armchair", "chair", "office chair", "stool", "bench", "sofa", "bed", "bunk bed", "crib",
@@ -40,3 +42,7 @@ EVERYDAY_OBJECTS = (
     "deer", "bear", "elephant", "rabbit", "monkey", "bird", "fish", "whale", "frog", "turtle",
     "lizard", "snake", "dinosaur", "dragon", "crab", "insect",
 )  # fmt: skip
+
+
+def everyday_prompts() -> list[str]:
+    return [fill_templates(name)[0] for name in EVERYDAY_OBJECTS]

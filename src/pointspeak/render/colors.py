@@ -36,6 +36,9 @@ def mesh_albedo(mesh: Shape, screen: Floats, nearest: Indices) -> Floats:
 
 def cloud_albedo(screen: Floats, colors: Pixels, depth: Floats, reach: float) -> Floats:
     """`(size, size, 3)` from the points that are at most `reach` behind the front surface."""
+    from scipy.ndimage import grey_closing
+
+    depth = grey_closing(depth, 7)  # or the far side's colours would show through small holes
     column, row = (screen[:, :2] * len(depth)).astype(int).clip(0, len(depth) - 1).T
     visible = screen[:, 2] > depth[row, column] - 0.6 * reach
     return _painted(screen[visible, :2], colors[visible])

@@ -71,7 +71,7 @@ def occlude(surface: Floats, depth: Floats) -> None:
 
 
 def shade(surface: Floats, look: Look, albedo: Floats | None = None) -> Pixels:
-    """Light a `(5, size, size)` surface on pure white; `(size, size, 3)` colours replace the tint."""
+    """Light a `(5, size, size)` surface on white; `(size, size, 3)` colours replace the tint."""
     if albedo is None:
         albedo = np.array([[look.tint]], np.float32)
     return _lit(surface, albedo, look.ambient, look.gloss, look.ink)

@@ -38,13 +38,11 @@ class Shot:
         return standing.figure.draw(view, self.look, self.fill, painted=painted)
 
 
-DEFAULT = (
+_DEFAULT = (
     Shot(View(35, 22), DRAWING, 0.88, by_scanner=(22, 0.65), painted=False),
     Shot(View(205, 16), METAL, 0.88, by_scanner=(0, 0.9)),
     Shot(View(-58, 12), CLAY, 0.88),
     Shot(View(105, 8), PLASTIC, 0.88, by_scanner=(-14, 0.35)),
 )
-FAST = (
-    Shot(View(35, 22), DRAWING, 0.62, by_scanner=(15, 0.8), painted=False),
-    Shot(View(-115, 12), METAL, 0.62, by_scanner=(-14, 0.4)),
-)
+_FAST = (Shot(View(38, 18), DRAWING, 0.78, by_scanner=(-8, 0.55)),)
+SHOTS = {"default": _DEFAULT, "fast": _FAST}

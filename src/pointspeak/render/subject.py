@@ -40,6 +40,10 @@ class Standing:
     is_painted: bool
     scanner: View | None = None
 
+    @property
+    def is_mesh(self) -> bool:
+        return isinstance(self.figure, MeshFigure)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Subject:

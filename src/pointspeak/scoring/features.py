@@ -1,6 +1,6 @@
 """The features of many objects, and of class names, as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -15,13 +15,29 @@ from pointspeak.encoders.base import Encoder
 type Classes = NDArray[np.integer[Any]]
 type Selection = Classes | list[int] | slice
 
+# Bounds the cosines held at once, whatever the numbers of queries and examples.
+MAX_CELLS = 2**24
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    """`(m, k)` from `(m, g)` and `(k, g)` unit vectors."""
+    return np.maximum(2 - 2 * (first @ second.T), 0)
+
+
+def distance_blocks(first: Floats, second: Floats) -> Iterator[tuple[slice, Floats]]:
+    """`squared_distances` some rows at a time."""
+    step = max(1, MAX_CELLS // len(second))
+    for start in range(0, len(first), step):
+        rows = slice(start, start + step)
+        yield rows, squared_distances(first[rows], second)
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """Several objects' embeddings.
 
     Attributes:
-        views: `(objects, views, n, dim)` unit features.
+        views: `(objects, views, n, dim)`, at most 1 long.
         geometry: `(objects, g)`; g may be 0.
     """
 
@@ -38,6 +54,11 @@ class Features:
         """`(objects, dim)`: each object's mean feature, of unit length."""
         return unit(self.views.mean(axis=(1, 2)))
 
+    @property
+    def descriptors(self) -> Floats:
+        """`(objects, g or dim)` unit vectors, by which objects are compared with each other."""
+        return self.geometry if self.geometry.shape[1] else self.pooled
+
     def __len__(self) -> int:
         return len(self.views)
 
@@ -51,6 +72,13 @@ class Examples:
 
     features: Features
     classes: Classes
+
+    def nearest(self, objects: Features) -> tuple[Classes, Floats]:
+        """Each object's most alike example, and their descriptors' squared distance."""
+        places, distances = np.empty(len(objects), np.intp), np.empty(len(objects), np.float32)
+        for rows, block in distance_blocks(objects.descriptors, self.features.descriptors):
+            places[rows], distances[rows] = block.argmin(axis=1), block.min(axis=1)
+        return places, distances
 
 
 @dataclass(frozen=True, eq=False)

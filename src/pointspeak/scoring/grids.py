@@ -10,13 +10,10 @@ from typing import Literal
 import numpy as np
 
 from pointspeak.arrays import Floats, unit
-from pointspeak.scoring.features import Examples, Features, Names
+from pointspeak.scoring.features import MAX_CELLS, Examples, Features, Names
 
 type NameRule = Literal["calibrated", "pooled", "max-max", "grid-mean"]
 type ExampleRule = Literal["discriminant", "pooled", "class-mean", "max-min", "grid-mean"]
-
-# Bounds the cosines held at once, whatever the numbers of queries and examples.
-MAX_CELLS = 2**24
 
 
 def match_names(queries: Features, names: Names, rule: NameRule) -> Floats:

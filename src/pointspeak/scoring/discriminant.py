@@ -1,0 +1,104 @@
+"""The default rule for examples: kernel ridge regression on what the names leave unexplained.
+
+The constants were fitted on the tuning splits, with none of ModelNet40-FS's test classes.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pointspeak.arrays import Floats, sigmoid, softmax
+from pointspeak.scoring.features import Classes, Examples, Features, squared_distances
+
+_MOST_LANDMARKS = 1024  # so that time and memory grow in step with the examples
+_RIDGE = 0.22
+_TWIN_DISTANCE, _TWIN_LOGIT = 0.06, 14  # a near copy of an example takes its class
+_ENOUGH_EXAMPLES = 16  # more give a class no further unfair lead over one that has few
+
+
+@dataclass(frozen=True, slots=True)
+class _Regime:
+    """The constants that depend on whether every class has an example.
+
+    Attributes:
+        margin: The logit that an example's own class should gain, when names are trusted.
+        catch_up: The share of a name's lag behind the best name that its examples make up.
+        baseline: The kernel value that counts as no evidence either way.
+        crowding: Offsets the lead that a class gets from having more examples.
+    """
+
+    margin: float
+    catch_up: float
+    baseline: float
+    crowding: float
+
+
+_ALL_SHOWN = _Regime(margin=9.9, catch_up=0.77, baseline=0.075, crowding=0.15)
+_SOME_SHOWN = _Regime(margin=6, catch_up=1.27, baseline=0.22, crowding=0.2)
+_MARGIN_WITHOUT_NAMES = 16.5
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Discriminant:
+    """Logits are `name_weight` times the names' logits, plus `evidence`."""
+
+    examples: Examples
+    name_weight: float
+    landmarks: Floats
+    steepness: float
+    weights: Floats
+    offsets: Floats
+
+    @classmethod
+    def fit(cls, examples: Examples, classes: int, name_logits: Floats | None) -> Self:
+        """`name_logits` is `(examples, classes)`: what the names alone say of the examples."""
+        labels, descriptors = examples.classes, examples.features.descriptors
+        own = np.eye(classes, dtype=np.float32)[labels]
+        counts = own.sum(axis=0)
+        chosen = _spread_over_classes(labels, max(_MOST_LANDMARKS, classes))
+        distances = squared_distances(descriptors, descriptors[chosen])
+
+        # Classes without examples rest on their names, and need a fixed idea of what is near.
+        regime, steepness, trust, name_weight = _SOME_SHOWN, 0.77, 1.0, 1.0
+        if counts.all():
+            apart = distances[labels[:, None] != labels[chosen]]
+            scale = max(float(apart.mean()), 1e-3) if apart.size else 1
+            regime, steepness = _ALL_SHOWN, 0.475 / scale
+            trust = 0 if name_logits is None else _trust(name_logits, labels)
+            name_weight = trust * float(counts.mean()) ** -0.1
+
+        logits = np.zeros_like(own) if name_logits is None else name_weight * name_logits
+        margin = trust * regime.margin + (1 - trust) * _MARGIN_WITHOUT_NAMES
+        lag = logits.max(axis=1, keepdims=True) - logits
+        targets = margin * (own - trust / 2 * softmax(logits)) + regime.catch_up * lag * own
+
+        kernel = np.exp(-steepness * distances, dtype=np.float64)
+        system = kernel.T @ kernel + _RIDGE * kernel[chosen] + 1e-5 * np.eye(len(chosen))
+        weights = np.linalg.solve(system, kernel.T @ targets).astype(np.float32)
+        lead = regime.crowding * margin * np.log(counts.clip(1, _ENOUGH_EXAMPLES))
+        offsets = -regime.baseline * weights.sum(axis=0) - lead
+        return cls(examples, name_weight, descriptors[chosen], steepness, weights, offsets)
+
+    def evidence(self, objects: Features) -> Floats:
+        """`(objects, classes)` logits from the examples."""
+        kernel = np.exp(-self.steepness * squared_distances(objects.descriptors, self.landmarks))
+        logits = kernel @ self.weights + self.offsets
+        nearest, distance = self.examples.nearest(objects)
+        twin = _TWIN_LOGIT * np.exp(-distance / _TWIN_DISTANCE)
+        logits[np.arange(len(objects)), self.examples.classes[nearest]] += twin
+        return logits
+
+
+def _trust(name_logits: Floats, labels: Classes) -> float:
+    """The chance that the names mean something, from whether they beat a guess on the examples."""
+    right = softmax(name_logits)[np.arange(len(labels)), labels]
+    return float(sigmoid(np.log(0.98 * name_logits.shape[1] * right + 0.02).sum() - 2))
+
+
+def _spread_over_classes(labels: Classes, limit: int) -> Classes:
+    """The places of at most `limit` examples: each class's first, then each one's second..."""
+    shuffled = np.random.default_rng(0).permutation(len(labels))
+    order = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    ranks = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return order[np.argsort(ranks, kind="stable")[:limit]]
