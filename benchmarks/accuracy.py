@@ -22,6 +22,7 @@ NAMES = ("none", "real")
 
 # Our recipes. --fraction applies to these, except where a row has its own subset.
 EPISODES = "modelnet40-fs --ways 5 --per-class 40"
+TEN_EACH = "modelnet40 --per-class 10"
 OURS = {
     "headline": ["modelnet40", "psb", "sydney", "modelnet10", "psb --points 1024"],
     "few-shot": [
@@ -37,6 +38,7 @@ OURS = {
     "together": [
         "modelnet40 --together",
         "sydney --together",
+        "modelnet10 --together",
         "modelnet40 --majority 0.9",
         "modelnet40 --majority 0.9 --together",
     ],
@@ -44,12 +46,11 @@ OURS = {
     "scans": ["psb --points 10000", "psb --points 1024 --scan"],
     "poses": [
         "psb --pose random",
-        "psb --pose any-axis",
         "psb --pose turned",
-        "modelnet10 --pose any-axis",
-        "modelnet10 --pose turned",
+        *(f"{TEN_EACH} {pose}" for pose in ("", "--up auto", "--pose turned")),
     ],
-    "fast": [f"{name} --recipe fast" for name in ("modelnet40", "psb", "sydney", "modelnet10")],
+    "fast": [f"{name} --recipe fast" for name in (TEN_EACH, "psb", "sydney")],
+    "precision": ["modelnet40 --per-class 5 --precision fp32"],
 }
 
 # The published methods, with a model that is small enough for a CPU, on fixed small subsets.

@@ -1,9 +1,12 @@
 """Names for the array types that cross module boundaries."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-type Floats = NDArray[np.float32]
+# Single precision by convention: NumPy's stubs widen it after any arithmetic with a Python float.
+type Floats = NDArray[np.floating[Any]]
 type Doubles = NDArray[np.float64]
 type Indices = NDArray[np.int32]
 type Pixels = NDArray[np.uint8]
