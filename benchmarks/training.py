@@ -6,7 +6,9 @@ Each experiment is a `pointspeak train` command. They run in one process, to rea
 """
 
 import argparse
+import tempfile
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,11 +20,13 @@ from pointspeak.datasets.zero_shot import open_zero_shot
 from pointspeak.evaluation.results_file import read_results, save_result
 from pointspeak.scenes.objects import Objects
 from pointspeak.scenes.settings import ALPHAS, Changes
+from pointspeak.storage import fingerprint
 
 RESULTS_FILE = RESULTS / "training.jsonl"
 
 PAPER = "modelnet10 --method paper --points 256"
 SHORT = f"{PAPER} --epochs 5"
+CHOSEN = f"{PAPER} --epochs 32"
 BASELINE = "--no-scenes --no-prompts"
 
 # Each group's rows, by their titles.
@@ -30,14 +34,18 @@ GROUPS: dict[str, dict[str, str]] = {
     "default": {
         "Default": "modelnet10",
         "Default, 10 epochs": "modelnet10 --epochs 10",
+        "10 epochs, no teacher": "modelnet10 --epochs 10 --generated 0",
     },
     "default-validation": {
-        "Fold 0, 10 epochs": "modelnet10 --validate --epochs 10",
-        "Fold 1, 10 epochs": "modelnet10 --validate --epochs 10 --fold 1",
-        "Fold 1": "modelnet10 --validate --fold 1",
+        "Fold 0, 10 epochs": "modelnet10 --seen-bias 0.1 --validate --epochs 10",
+        "Fold 1, 10 epochs": "modelnet10 --seen-bias 0.1 --validate --epochs 10 --fold 1",
+        "Fold 1": "modelnet10 --seen-bias 0.1 --validate --fold 1",
     },
     "paper": {
-        "Paper's method, 100 epochs": PAPER,
+        "100 epochs": PAPER,
+        "Epochs chosen on validation": CHOSEN,
+        "And the seen bias": f"{CHOSEN} --seen-bias 0.2",
+        "Baseline": f"{CHOSEN} {BASELINE}",
     },
     "paper-validation": {"Paper's method": f"{PAPER} --epochs 40 --validate"},
     "ablations": {
@@ -79,14 +87,19 @@ def parsed(command: str) -> dict[str, Any]:
     return app.parse_args(["train", *command.split()], exit_on_error=False)[1].arguments
 
 
-def run(command: str, data: Path) -> dict[str, Any]:
+def run(command: str, data: Path, scratch: Path) -> dict[str, Any]:
     from pointspeak.scenes.runs import train
 
     given = parsed(command)
     settings = given.get("changes", Changes()).apply(given.get("method", "default"))
     validating = given.get("validate", False)
     objects = objects_of(given["dataset"], data, given.get("fold", 0) if validating else None)
-    return {"setup": {"command": command}} | train(objects, settings, validating=validating)
+    # Runs that differ only in their seen bias share one training.
+    checkpoint = scratch / fingerprint(id(objects), replace(settings, seen_bias=0))
+    figures = train(
+        objects, settings, checkpoint=checkpoint, resume=checkpoint.exists(), validating=validating
+    )
+    return {"setup": {"command": command}} | figures
 
 
 def main() -> None:
@@ -101,12 +114,15 @@ def main() -> None:
         set() if options.again else {r["setup"]["command"] for r in read_results(options.results)}
     )
     commands = dict.fromkeys(c for group in options.groups for c in GROUPS[group].values())
-    for command in (command for command in commands if command not in done):
-        start = time.process_time()
-        record = run(command, options.data)
-        save_result(options.results, record)
-        figures = {name: record[name] for name in ("zsl", "seen", "unseen", "hm")}
-        print(f"{command}: {figures}, {time.process_time() - start:.0f} core-seconds", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for command in (command for command in commands if command not in done):
+            start = time.process_time()
+            record = run(command, options.data, Path(scratch))
+            save_result(options.results, record)
+            figures = {name: record[name] for name in ("zsl", "seen", "unseen", "hm")}
+            print(
+                f"{command}: {figures}, {time.process_time() - start:.0f} core-seconds", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -74,7 +74,7 @@ class Recipe:
                     f"{self.model} is a point network, which sees no pictures: "
                     "use it with the default recipe"
                 )
-            return load_trained(self.model).on(device)
+            return load_trained(self.model, device, precision)
         return load_encoder(
             self.model,
             device=device,

@@ -10,7 +10,8 @@ import torch
 
 from pointspeak.pointnets import backbones
 from pointspeak.pointnets.clouds import standard_cloud
-from pointspeak.pointnets.frozen import FrozenPointNet, project_texts
+from pointspeak.pointnets.compiled import CompiledPointNet
+from pointspeak.pointnets.folding import project_texts
 from pointspeak.pointnets.layers import NORM_POINTS, fast_arithmetic
 from pointspeak.pointnets.network import Network
 from pointspeak.pose.frames import turning
@@ -92,14 +93,16 @@ def test_a_clouds_features_depend_on_neither_its_order_nor_its_batch(name):
     assert torch.allclose(network(shuffled)[0], network(clouds)[0], atol=1e-5)
 
 
-def test_numpy_runs_a_pointnet_as_pytorch_does():
+def test_a_pointnet_runs_without_pytorch_as_it_does_with_it():
     network = Network(design_of(Settings(), ("a", "b")), text_width=7)
     clouds, texts = torch.randn(8, 40, 3), torch.randn(8, 7)
     network.text_centre += 0.5
     network.points(clouds), network.encode_texts(texts)  # Moves the norms' statistics.
     arrays = network.eval().arrays()
-    wanted = network.infer(clouds.numpy())
-    assert FrozenPointNet(arrays)(clouds.numpy()) == pytest.approx(wanted, abs=1e-5)
+    views = clouds.view(4, 2, 40, 3).numpy()
+    for exact, error in ((True, 1e-5), (False, 0.03)):
+        features = CompiledPointNet(arrays, 2, 40, exact=exact)(views)
+        assert features == pytest.approx(network.infer(views), abs=error)
     wanted = torch.nn.functional.normalize(network.encode_texts(texts)).detach().numpy()
     assert project_texts(texts.numpy(), arrays, head=True) == pytest.approx(wanted, abs=1e-5)
 

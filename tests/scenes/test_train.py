@@ -117,6 +117,9 @@ def test_a_resumed_run_is_the_same_run(run, quick, monkeypatch):
         == read_checkpoint(Path("boxes-2.safetensors"))[1]
     )
     assert run(*arguments, "--resume")[1] == [resumed]
+    _, [biased], _ = run(*arguments, "--resume", "--seen-bias", "1")
+    assert (biased["history"], biased["unseen"]) == (whole["history"], 100)
+    assert load_trained("boxes-2.safetensors").design.seen_bias == 1
 
 
 def test_the_alpha_search_sees_only_seen_classes_and_prints_the_best_last(run, quick):

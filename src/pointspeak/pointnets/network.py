@@ -37,12 +37,12 @@ class Network(nn.Module):
         return self.texts((features - self.text_centre) / self.text_spread)
 
     @torch.no_grad()
-    def infer(self, clouds: Floats) -> Floats:
-        """The features of any number of clouds. Call `eval` first."""
-        batches = torch.tensor(clouds).split(max(1, POINTS_AT_ONCE // clouds.shape[1]))
-        return torch.cat(
-            [self.points(b.to(self.text_centre.device)).cpu() for b in batches]
-        ).numpy()
+    def infer(self, views: Floats) -> Floats:
+        """`(k, views, n, 3)` to `(k, views, dim)`. Call `eval` first."""
+        clouds = torch.tensor(views, device=self.text_centre.device).flatten(0, 1)
+        batches = clouds.split(max(1, POINTS_AT_ONCE // clouds.shape[1]))
+        features = torch.cat([self.points(batch) for batch in batches])
+        return features.unflatten(0, views.shape[:2]).cpu().numpy()
 
     def arrays(self) -> dict[str, Floats]:
         return {name: value.cpu().numpy() for name, value in self.state_dict().items()}

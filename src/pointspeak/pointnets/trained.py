@@ -10,10 +10,10 @@ import numpy as np
 from pointspeak.arrays import Floats, Pixels, unit
 from pointspeak.embedders.base import Embedding
 from pointspeak.encoders.lazy import lazy
-from pointspeak.encoders.options import choose_device
+from pointspeak.encoders.options import Options, choose_device
 from pointspeak.errors import ModelError, UsageError
 from pointspeak.pointnets.checkpoint import NetworkFile, read_checkpoint
-from pointspeak.pointnets.frozen import FrozenPointNet, project_texts
+from pointspeak.pointnets.folding import project_texts
 from pointspeak.prompts.templates import spoken
 from pointspeak.shape import Shape, Up
 
@@ -26,24 +26,26 @@ _REST = math.sqrt(1 - _CONSTANT**2)
 
 
 class TrainedModel:
-    """Safe to call from several threads. A PointNet always runs on the CPU, in NumPy."""
+    """Safe to call from several threads. A PointNet always runs on the CPU.
 
-    def __init__(self, content: NetworkFile, checksum: str = "", device: str = "cpu") -> None:
-        self.design, self.device = content.design, device
-        self.key = f"point network {checksum[:24]}"
-        self._content, self._checksum = content, checksum
+    Args:
+        content: The network.
+        checksum: Names it in caches.
+        device: Where the other backbones run, in PyTorch and fp32.
+        exact: Run a PointNet in fp32 even where bfloat16 is faster.
+    """
+
+    def __init__(
+        self, content: NetworkFile, checksum: str = "", device: str = "cpu", *, exact: bool = False
+    ) -> None:
+        self.design = content.design
+        self.device = "cpu" if self.design.backbone == "pointnet" else device
+        self.key = f"point network {checksum[:24]}" + " fp32" * exact
+        self._content, self._exact = content, exact
         self._network = lazy(self._load_network)
         self._seen_prompts = {
             text.casefold() for name in self.design.seen for text in self.prompts(name)
         }
-
-    def on(self, device: str) -> TrainedModel:
-        if self.design.backbone == "pointnet" and device == "auto":
-            return self
-        chosen = choose_device(device)
-        if self.design.backbone == "pointnet" or chosen == self.device:
-            return self
-        return TrainedModel(self._content, self._checksum, chosen)
 
     def prompts(self, label: str) -> list[str]:
         return [template.format(spoken(label)) for template in self.design.templates]
@@ -68,8 +70,7 @@ class TrainedModel:
         from pointspeak.pointnets.clouds import views_of
 
         views = views_of(clouds, self.design.points, self.design.views)
-        each = unit(self._network()(views.reshape(-1, *views.shape[2:])))
-        mean = unit(each.reshape(*views.shape[:2], -1).mean(axis=1))
+        mean = unit(unit(self._network()(views)).mean(axis=1))
         return np.hstack([_REST * mean, np.tile(np.array([_CONSTANT, 0], "f"), (len(mean), 1))])
 
     def embed(self, shape: Shape, up: Up) -> Embedding:
@@ -87,23 +88,26 @@ class TrainedModel:
         return draw_points(standard_cloud(shape, up))[None]
 
     def _load_network(self) -> Callable[[Floats], Floats]:
-        arrays = self._content.arrays
-        if self.design.backbone == "pointnet":
-            return FrozenPointNet(arrays)
+        design, arrays = self.design, self._content.arrays
+        if design.backbone == "pointnet":
+            from pointspeak.pointnets.compiled import CompiledPointNet
+
+            return CompiledPointNet(arrays, design.views, design.points, exact=self._exact)
         from pointspeak.pointnets.network import Network
 
-        network = Network(self.design, len(arrays["text_centre"]))
+        network = Network(design, len(arrays["text_centre"]))
         network.load_arrays(arrays)
         return network.to(self.device).eval().infer
 
 
-def load_trained(model: str | Path) -> TrainedModel:
-    """The network in a checkpoint. Calls share one for as long as the file stays the same."""
+def load_trained(model: str | Path, device: str = "cpu", precision: str = "auto") -> TrainedModel:
+    """The network in a checkpoint. Equal calls share one for as long as the file stays the same."""
     path = Path(model).expanduser().absolute()
     status = path.stat() if path.is_file() else None
-    return _shared(path, status and (status.st_ino, status.st_size, status.st_mtime_ns))
+    state = status and (status.st_ino, status.st_size, status.st_mtime_ns)
+    return _shared(path, state, Options(choose_device(device), precision))
 
 
 @lru_cache(maxsize=4)
-def _shared(path: Path, state: object) -> TrainedModel:
-    return TrainedModel(*read_checkpoint(path))
+def _shared(path: Path, state: object, options: Options) -> TrainedModel:
+    return TrainedModel(*read_checkpoint(path), options.device, exact=options.precision == "fp32")

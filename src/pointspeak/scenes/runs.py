@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,13 @@ def train(
     """
     device = choose_device(device)
     design = design_of(settings, objects.train.classes)
-    run = {"settings": asdict(settings), "objects": _digest(objects.train), "history": []}
+    # The seen bias plays no part in training, so a resumed run may have another.
+    trained = asdict(replace(settings, seen_bias=0))
+    run = {"settings": trained, "objects": _digest(objects.train), "history": []}
     content = _earlier(checkpoint, run) if checkpoint and resume else None
+    if checkpoint and content and content.design.seen_bias != settings.seen_bias:
+        content = replace(content, design=replace(content.design, seen_bias=settings.seen_bias))
+        write_checkpoint(checkpoint, content)
     history: list[Figures] = content.run["history"] if content else []
 
     def figures(content: NetworkFile) -> Figures:

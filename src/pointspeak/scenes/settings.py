@@ -81,7 +81,7 @@ METHODS: dict[Method, Settings] = {
         plain_share=0.75,
         partners=1,
         generated=None,
-        seen_bias=0.1,
+        seen_bias=0.16,
     ),
 }
 
