@@ -10,10 +10,10 @@ Each part takes up to two minutes. Without a part, only the tables are filled.
 """
 
 import argparse
+import itertools
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -111,6 +111,7 @@ def page(folder: Path, count: int = 50_000) -> list[Row]:
 
     fill_index(folder / "index", files, views, known.geometry).update(folder / "in", up="y")
     times: dict[str, dict[str, float]] = {}
+    turns = itertools.count()
     cases = {
         "8 labels": "chair, table, sofa, lamp, mug, bottle, airplane, ladder",
         "Vocabulary": "",
@@ -130,12 +131,12 @@ def page(folder: Path, count: int = 50_000) -> list[Row]:
                     api = address + tab.request.get(f"{address}api").json()["api"][1:]
                     tab.request.put(f"{api}/labels", data={"text": labels}, timeout=300_000)
                     # The first round loads the text model and draws the first thumbnails.
-                    rounds = [_use_page(tab, address, number) for number in range(4)][1:]
+                    rounds = [_use_page(tab, address, next(turns)) for _ in range(4)][1:]
                     for action in rounds[0]:
                         median = np.median([seconds[action] for seconds in rounds])
                         times.setdefault(action, {})[case] = median
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
     return [
         {f"With {count:,} objects": action}
         | {f"{case}, s": f"{seconds:.2f}" for case, seconds in by_case.items()}
@@ -166,7 +167,10 @@ def _use_page(tab, address: str, number: int) -> dict[str, float]:
     tab.evaluate(f"grid.scrollTop = {100_000 * (number + 1)}; new Promise(requestAnimationFrame)")
     lap("Scroll far, until labelled", labelled)
     lap("... until new thumbnails are drawn", drawn)
-    tab.fill("#words", f"a tall {('lamp', 'chair', 'bottle', 'ladder')[number]}")
+    tab.fill(
+        "#words",
+        f"a {('tall', 'small')[number // 4]} {('lamp', 'chair', 'bottle', 'ladder')[number % 4]}",
+    )
     tab.press("#words", "Enter")
     lap("Search", f"document.querySelector('#status').textContent.includes('best') && {labelled}")
     tab.locator(".tile").first.click()

@@ -371,8 +371,8 @@ class Classifier:
         ):
             view, number, similarity = closest
             if number not in self._example_pictures:
-                drawn = self._pipeline.with_up(lesson.up).pictures(lesson.shapes[number])
-                self._example_pictures[number] = drawn[0]
+                pipeline = self._pipeline.with_up(lesson.up)
+                self._example_pictures[number] = pipeline.thumbnail(lesson.shapes[number])
             picture = self._example_pictures[number]
             example = Evidence(view, lesson.names[number], similarity, picture)
         return Explanation(embedded.pictures, prompt, example)

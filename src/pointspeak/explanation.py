@@ -17,7 +17,7 @@ class Evidence:
         view: Counted from 0.
         match: The prompt's text, or the example's name.
         similarity: The cosine between the two.
-        picture: The example's first view, as WebP.
+        picture: A view of the example, as WebP.
     """
 
     view: int
@@ -44,7 +44,7 @@ def prompt_evidence(
     """The view that most prefers `label` to `rival`, and the closest of that label's `texts`."""
 
     def cosines(prompts: Floats) -> Floats:
-        return (query.views[0] @ prompts.T).max(axis=1)
+        return (unit(query.views[0]) @ prompts.T).max(axis=1)
 
     own = cosines(names.prompts[label])
     view = _best_view(own, None if rival is None else cosines(names.prompts[rival]))
@@ -60,7 +60,7 @@ def example_evidence(
     if not len(own):
         return None
     known = examples.features.pooled
-    closest = own[(known[own] @ query.pooled[0]).argmax()]
+    closest = own[(examples.features.descriptors[own] @ query.descriptors[0]).argmax()]
     views = unit(query.views[0].mean(axis=1))
     cosines = views @ known[[closest]].T
     view = _best_view(cosines, views @ known[others].T if len(others) else None)

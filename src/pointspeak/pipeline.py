@@ -131,6 +131,13 @@ class Pipeline:
 
         return tuple(map(to_webp, self.embedder.pictures(shape, self.up)))
 
+    def thumbnail(self, shape: Shape) -> bytes:
+        """One of `pictures`. The first may be a drawing without the object's colours."""
+        from pointspeak.pictures import to_webp
+
+        pictures = self.embedder.pictures(shape, self.up)
+        return to_webp(pictures[len(pictures) // 2])
+
     def embed(self, shape: Shape) -> Embedding:
         if self.cache is None:
             return self.embedder.embed(shape, self.up)

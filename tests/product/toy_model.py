@@ -56,7 +56,9 @@ class ToyModel:
         misfit = np.abs(np.array(list(SIDES.values())) - extent / extent.max()).sum(axis=1)
         seen = np.exp(-3 * misfit) @ self.encode_texts(SIDES) + direction("picture")
         views = np.stack([seen + 0.2 * direction(f"{self.version} {view}") for view in range(4)])
-        return Embedding(unit(views[:, None].astype("f")), describe_geometry(shape.points))
+        looks = unit(views.mean(axis=0))
+        descriptor = np.concatenate([looks, 0.84 * describe_geometry(shape.points)], dtype="f")
+        return Embedding(unit(views[:, None].astype("f")), unit(descriptor))
 
 
 class MortalModel(ToyModel):

@@ -153,14 +153,14 @@ class Index:
             query = photo_query(self.pipeline.encoder, image)
         else:
             query = self._shape_query(like, item, up, options)
-        return self.nearest(query, top)
+        return self.nearest(query, top, by_shape=like is not None)
 
-    def nearest(self, query: Floats, top: int = 10) -> list[Hit]:
-        """The objects whose pooled features are closest to a `(dim,)` vector."""
+    def nearest(self, query: Floats, top: int = 10, *, by_shape: bool = False) -> list[Hit]:
+        """The objects whose pooled features, or `by_shape` descriptors, are closest to a vector."""
         self._renew()
         asked = top
         while True:
-            found = self._vectors.nearest(query, asked)
+            found = self._vectors.nearest(query, asked, by_shape=by_shape)
             hits = [hit for number, score in found for hit in self._hits(number, score, top)]
             # While another run is at work, the table may have objects that no file has.
             if len(hits) >= top or len(found) < asked:
@@ -200,10 +200,14 @@ class Index:
         stale = self.catalog.entries("embedder < ? OR embedder > ?", embedder, embedder)
         present = [entry.path for entry in stale if Path(entry.path).exists()]
         if missing := len(stale) - len(present):
-            announce(f"Left out: {missing:,} files from another release that cannot be found.")
+            announce(
+                f"Left out: {missing:,} files that must be embedded again but cannot be found."
+            )
         if present:
             with self._locked():
-                announce(f"Embedding {len(present):,} files again: another release indexed them.")
+                announce(
+                    f"Embedding {len(present):,} files again: the renderer or model has changed."
+                )
                 Update(self.catalog, self._vectors, self.pipeline, _print_error).refresh(present)
         elif self._vectors.is_behind():
             try:
@@ -228,7 +232,7 @@ class Index:
         shape = pick_object(source, item, reading.options)
         if item is None and shape.item is not None and not isinstance(source, Shape):
             raise UsageError(f"{shape.name} holds several objects: choose one with --item")
-        return Features.stack([self.pipeline.with_up(reading.up).embed(shape)]).pooled[0]
+        return Features.stack([self.pipeline.with_up(reading.up).embed(shape)]).descriptors[0]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -3,11 +3,13 @@
 import math
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import cached_property
 from itertools import batched
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from pointspeak.arrays import Floats
 from pointspeak.catalog import Catalog
@@ -32,7 +34,7 @@ KEEP_OLD_VERSIONS = timedelta(minutes=10)
 
 
 class Vectors:
-    """The pooled feature of each of the catalog's objects that one embedder made, by its id.
+    """The catalog's objects that one embedder made: `id`, `pooled` and any `descriptor`.
 
     Each embedder has its own table, so features of two never meet.
     """
@@ -73,11 +75,12 @@ class Vectors:
         self._catalog.set("vectors", state | {"last": last})
         self._catalog.write("DELETE FROM removed WHERE id = ?", removed)
 
-    def nearest(self, query: Floats, count: int) -> list[tuple[int, float]]:
+    def nearest(self, query: Floats, count: int, *, by_shape: bool) -> list[tuple[int, float]]:
         """Ids with their cosines, best first."""
         if self._state() is None:
             return []
-        search: Any = self._table.search(query, "vector")
+        column = self._columns[-1 if by_shape else 0]
+        search: Any = self._table.search(_padded(query), column)
         found = (
             search.distance_type("cosine")
             .nprobes(PROBED_PARTITIONS)
@@ -103,6 +106,10 @@ class Vectors:
     def _table(self) -> Table:
         return self._database().open_table(self._embedder)
 
+    @property
+    def _columns(self) -> list[str]:
+        return self._table.schema.names[1:]
+
     def _database(self) -> Any:
         # It warns of each partition that an update leaves alone.
         os.environ.setdefault("LANCEDB_LOG", "error")
@@ -117,16 +124,21 @@ class Vectors:
         ids = [number for (number,) in self._catalog.read(query, after, self._embedder)]
         if not ids:
             return
-        dim = self._catalog.features(ids[:1]).pooled.shape[1]
-        schema = pa.schema({"id": pa.int64(), "vector": pa.list_(pa.float32(), dim)})
 
-        def batches() -> Iterator[pa.RecordBatch]:
-            for some in batched(ids, ROWS_IN_A_STEP, strict=False):
-                pooled = self._catalog.features(some).pooled.ravel()
-                vectors = pa.FixedSizeListArray.from_arrays(pooled, dim)
-                yield pa.record_batch([pa.array(some), vectors], schema=schema)
+        def batch(some: Sequence[int]) -> pa.RecordBatch:
+            features = self._catalog.features(some)
+            columns = {"pooled": _padded(features.pooled)}
+            if features.geometry.size:
+                columns["descriptor"] = _padded(features.descriptors)
+            lists = {
+                name: pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+                for name, vectors in columns.items()
+            }
+            return pa.record_batch({"id": pa.array(some)} | lists)
 
-        rows = pa.RecordBatchReader.from_batches(schema, batches())
+        schema = batch(ids[:1]).schema
+        batches = map(batch, batched(ids, ROWS_IN_A_STEP, strict=False))
+        rows = pa.RecordBatchReader.from_batches(schema, batches)
         if after:
             self._table.add(rows)
         else:
@@ -135,7 +147,7 @@ class Vectors:
     def _tidy(self, partitioned: int) -> int:
         """Returns the number of rows that the partitions were last chosen for."""
         rows = self._table.count_rows()
-        state = self._table.index_stats("vector_idx")
+        state = self._table.index_stats("pooled_idx")
         layered = state is not None and (state.num_indices or 0) > MOST_LAYERS
         if rows >= max(APPROXIMATE_FROM, 0 if layered else 2 * partitioned):
             from lancedb.index import IvfRq
@@ -143,7 +155,8 @@ class Vectors:
             announce(f"Arranging {rows:,} objects for fast search.")
             partitions = round(math.sqrt(rows) / 4)
             config = IvfRq("cosine", partitions, num_bits=4, max_iterations=15, sample_rate=128)
-            self._table.create_index("vector", config=config, replace=True)
+            for column in self._columns:
+                self._table.create_index(column, config=config, replace=True)
             partitioned = rows
         elif state is not None and 0 < state.num_unindexed_rows < ROWS_IN_A_LAYER:
             return partitioned
@@ -153,3 +166,9 @@ class Vectors:
             compaction_options={"target_rows_per_fragment": 4 * ROWS_IN_A_STEP},
         )
         return partitioned
+
+
+def _padded(vectors: Floats) -> Floats:
+    """RaBitQ needs a multiple of eight numbers; zeros change no cosine."""
+    widths = [(0, 0)] * (vectors.ndim - 1) + [(0, -vectors.shape[-1] % 8)]
+    return np.pad(vectors, widths)

@@ -58,9 +58,9 @@ def routes(collection: Collection, labelling: Labelling) -> APIRouter:
         """The rows to show, in order. Those of one label come least probable first."""
         order = None
         if like is not None:
-            order = collection.ranked(collection.features([like]).pooled[0])
+            order = collection.resembling(collection.features([like]))
         elif words.strip():
-            order = collection.ranked(words_query(encoder, words))
+            order = collection.matching(words_query(encoder, words))
         if label is None and only is None:
             return JSONResponse(list(range(count)) if order is None else order.tolist())
         classes, verdicts = labelling.verdicts()
@@ -106,7 +106,7 @@ def routes(collection: Collection, labelling: Labelling) -> APIRouter:
         """Rank the collection by a photo or a model; a model is named too."""
         names = [file.filename or "" for file in files]
         if not has_model(names):
-            order = collection.ranked(photo_query(encoder, files[0].file, names[0]))
+            order = collection.matching(photo_query(encoder, files[0].file, names[0]))
             return JSONResponse({"rows": order.tolist(), "name": printable(names[0])})
         reading = collection.reading
         contents = [file.file for file in files]
@@ -115,7 +115,7 @@ def routes(collection: Collection, labelling: Labelling) -> APIRouter:
         [verdict] = labelling.judge.describe(features, None)
         return JSONResponse(
             {
-                "rows": collection.ranked(features.pooled[0]).tolist(),
+                "rows": collection.resembling(features).tolist(),
                 "name": _name(shape.name, shape.item),
                 "object": verdict,
                 "geometry": viewer_geometry(shape, reading.up),

@@ -64,10 +64,13 @@ class Collection:
             np.stack([self.chunks[chunk].geometry[place] for chunk, place in places]),
         )
 
-    def ranked(self, query: Floats) -> NDArray[np.intp]:
-        """All rows, best first."""
-        scores = np.concatenate([chunk.pooled @ query for chunk in self.chunks])
-        return np.argsort(-scores, kind="stable")
+    def matching(self, query: Floats) -> NDArray[np.intp]:
+        """All rows, the best for some words or a photo first."""
+        return _ranked([chunk.pooled @ query for chunk in self.chunks])
+
+    def resembling(self, one: Features) -> NDArray[np.intp]:
+        """All rows, the most like an object first."""
+        return _ranked([chunk.descriptors @ one.descriptors[0] for chunk in self.chunks])
 
     def name(self, row: int) -> str:
         return self.members[row].path.removeprefix(os.fspath(self.folder)).lstrip(os.sep)
@@ -83,7 +86,7 @@ class Collection:
         member = self.members[row]
         picture = self.catalog.value("SELECT picture FROM thumbnails WHERE id = ?", member.number)
         if picture is None:
-            picture = self.pipeline.with_up(member.reading.up).pictures(self.shape(row))[0]
+            picture = self.pipeline.with_up(member.reading.up).thumbnail(self.shape(row))
             entries = self.catalog.entries("path = ?", os.fsencode(member.path))
             states = (entry.fingerprint for entry in entries)
             if any(state.digest == member.digest and state.fits(member.path) for state in states):
@@ -116,6 +119,10 @@ class Collection:
 
     def _holds(self, path: str) -> bool:
         return Path(path).resolve().is_relative_to(self.folder)
+
+
+def _ranked(scores: list[Floats]) -> NDArray[np.intp]:
+    return np.argsort(-np.concatenate(scores), kind="stable")
 
 
 @cache

@@ -23,7 +23,8 @@ def test_the_deciding_view_is_the_one_that_tells_the_two_best_labels_apart():
     axes = np.eye(4, dtype="f")
     names = Names([axes[:2], axes[2:3]], axes[3:])
     evidence = prompt_evidence(query, names, ["first", "second"], 0, 1)
-    assert (evidence.view, evidence.match, evidence.similarity) == (1, "second", 0.5)
+    assert (evidence.view, evidence.match) == (1, "second")
+    assert evidence.similarity == pytest.approx(0.5, abs=1e-3)
     assert prompt_evidence(query, names, ["first", "second"], 0, None).view == 0
 
     examples = Examples(features([axes[2]], [axes[1]], [axes[3]]), np.array([1, 0, 0]))

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import shutil
 import sqlite3
@@ -13,7 +14,9 @@ import pytest
 import trimesh
 
 from pointspeak import RECIPES, Classifier, Index, UsageError
+from pointspeak.catalog import Entry, Fingerprint, Reading
 from pointspeak.index import vectors
+from pointspeak.ui.collection import Member
 
 LABELS = ["--labels", "pole, slab, cube"]
 pytestmark = pytest.mark.usefixtures("toy")
@@ -229,3 +232,19 @@ def test_odd_names_are_kept_as_they_are(write):
     assert sorted(indexed(index)) == sorted(names)
     Path(names[0]).unlink()
     assert changes(index.update()) == {"removed": 1, "unchanged": 2}
+
+
+def test_the_keys_of_format_1_never_change(write):
+    """Saved features and corrections are found by them."""
+
+    def sha(content):
+        return hashlib.sha256(content)
+
+    Path("a.XYZ").write_bytes(b"1 2 3\n")
+    digest = sha(b".xyz" + sha(b"1 2 3\n").digest()).hexdigest()[:32]
+    entry = Entry("a.XYZ", Fingerprint.of(Path("a.XYZ")), Reading.of("z"), "e")
+    assert (
+        entry.content == sha(b"('%b', '{\"up\": \"z\"}', 'e')" % digest.encode()).hexdigest()[:24]
+    )
+    member = Member("a.XYZ", 3, 1, digest, entry.reading)
+    assert member.identity == sha(b"('%b', 3, None)" % digest.encode()).hexdigest()[:24]

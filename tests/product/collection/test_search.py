@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_model import direction
 
 from pointspeak import Classifier, Index
 from pointspeak.index import vectors
@@ -39,11 +40,14 @@ def test_search_by_words_shape_and_photo(collection, write, ask):
     assert kinds(ask("search", "--image", "flat.png"))[0] == "slab"
 
 
-def test_a_score_is_the_cosine_of_mean_features(collection, cloud):
+def test_a_score_is_a_cosine(collection, cloud):
     query = cloud("fence")
     for hit in collection.search(like=query):
-        a, b = (r.embedding.views.mean((0, 1)) for r in Pipeline().stream([query, hit.name]))
+        a, b = (r.embedding.geometry for r in Pipeline().stream([query, hit.name]))
         assert hit.score == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-5)
+    for hit in collection.search("pole"):
+        [mean] = (r.embedding.views.mean((0, 1)) for r in Pipeline().stream([hit.name]))
+        assert hit.score == pytest.approx(mean @ direction("pole") / np.linalg.norm(mean), abs=1e-5)
 
 
 def test_a_large_index_is_partitioned_and_still_follows_changes(toy, write, monkeypatch):

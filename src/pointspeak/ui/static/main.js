@@ -44,12 +44,13 @@ const grid = new Grid($("grid"), {
   picture: (row) => `${api}/objects/${row}/thumbnail`,
   choose,
 });
-const [latestRows, latestCounts, latestObject, latestShape] = Array.from({ length: 4 }, latest);
+const [latestRows, latestObject, latestShape] = Array.from({ length: 3 }, latest);
 let query = {};
 let ranking = "";
 let filter = {};
 let chosen = null;
 let viewer;
+let countsDue = 0;
 
 function showRows(rows, options) {
   const order = ranking || (Object.keys(filter).length ? "least probable first" : "");
@@ -137,14 +138,28 @@ function choose(row) {
   return open(row, describe([row]), ask(`${api}/objects/${row}/geometry`));
 }
 
+/** One request at a time, or quick corrections would use up the browser's connections. */
+async function recount() {
+  if (countsDue++) return;
+  try {
+    for (let done = 0; done < countsDue; ) {
+      done = countsDue;
+      showCounts(await ask(`${api}/counts`));
+      // A dropped file's ranking is never filtered, so it stays.
+      if (Object.keys(filter).length) await list({ keepPlace: true });
+    }
+  } finally {
+    countsDue = 0;
+  }
+}
+
 /** What is in sight comes first; the counts need every object. */
 async function showLabels() {
   grid.refresh();
   if (chosen !== null) await latestObject(describe([chosen]), ([object]) => showObject(object));
   const { typed, classes } = await ask(`${api}/labels`);
   $("classes").replaceChildren(...classes.map((value) => element("option", { value })));
-  latestCounts(ask(`${api}/counts`), showCounts);
-  if (Object.keys(filter).length) list({ keepPlace: true });
+  recount();
   return typed;
 }
 
