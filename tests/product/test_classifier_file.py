@@ -44,7 +44,8 @@ def test_another_renderer_embeds_the_saved_shapes_again(toy, saved, cloud):
     toy.version += 1
     loaded = Classifier.load(saved)
     assert toy.embedded == 6
-    assert list(loaded.predict([cloud(kind) for kind in KINDS])) == ["A", "B", "C"]
+    queries = [cloud("pole"), cloud("slab"), trimesh.creation.box([1, 0.9, 1])]
+    assert list(loaded.predict(queries)) == ["A", "B", "C"]
     loaded.save(saved)
     Classifier.load(saved, cache=False)
     assert toy.embedded == 9
