@@ -27,7 +27,7 @@ RESULTS_FILE = RESULTS / "training.jsonl"
 PAPER = "modelnet10 --method paper --points 256"
 SHORT = f"{PAPER} --epochs 5"
 CHOSEN = f"{PAPER} --epochs 32"
-BASELINE = "--no-scenes --no-prompts"
+BASELINE = f"{SHORT} --no-scenes --no-prompts"
 
 # Each group's rows, by their titles.
 GROUPS: dict[str, dict[str, str]] = {
@@ -45,7 +45,6 @@ GROUPS: dict[str, dict[str, str]] = {
         "100 epochs": PAPER,
         "Epochs chosen on validation": CHOSEN,
         "And the seen bias": f"{CHOSEN} --seen-bias 0.2",
-        "Baseline": f"{CHOSEN} {BASELINE}",
     },
     "paper-validation": {"Paper's method": f"{PAPER} --epochs 40 --validate"},
     "ablations": {
@@ -54,7 +53,7 @@ GROUPS: dict[str, dict[str, str]] = {
         "Scenes, between classes": f"{SHORT} --no-prompts",
         "Scenes": f"{SHORT} --no-prompts --partners 0",
         "Prompts": f"{SHORT} --no-scenes",
-        "None (baseline)": f"{SHORT} {BASELINE}",
+        "None (baseline)": BASELINE,
     },
     "batch": {
         str(size): SHORT + f" --batch-size {size}" * (size != 64) for size in (16, 32, 64, 100)
@@ -96,8 +95,10 @@ def run(command: str, data: Path, scratch: Path) -> dict[str, Any]:
     objects = objects_of(given["dataset"], data, given.get("fold", 0) if validating else None)
     # Runs that differ only in their seen bias share one training.
     checkpoint = scratch / fingerprint(id(objects), replace(settings, seen_bias=0))
+    # One run looks at the test split along the way, to show what choosing there would have gained.
+    looking = validating or command == CHOSEN
     figures = train(
-        objects, settings, checkpoint=checkpoint, resume=checkpoint.exists(), validating=validating
+        objects, settings, checkpoint=checkpoint, resume=checkpoint.exists(), validating=looking
     )
     return {"setup": {"command": command}} | figures
 
