@@ -45,12 +45,12 @@ OURS = {
     "uncertain": [f"{name} --leave-out 0.3" for name in ("modelnet40", "psb", "sydney")],
     "scans": ["psb --points 10000", "psb --points 1024 --scan"],
     "poses": [
+        "psb --up auto",
         "psb --pose random",
-        "psb --pose turned",
         *(f"{TEN_EACH} {pose}" for pose in ("", "--up auto", "--pose turned")),
     ],
     "fast": [f"{name} --recipe fast" for name in (TEN_EACH, "psb", "sydney")],
-    "precision": ["modelnet40 --per-class 5 --precision fp32"],
+    "precision": [f"modelnet40 --per-class 3 --precision {p}" for p in ("auto", "fp32")],
 }
 
 # The published methods, with a model that is small enough for a CPU, on fixed small subsets.

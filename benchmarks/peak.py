@@ -10,7 +10,7 @@ from pointspeak.encoders import DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.architecture import read_tower
 from pointspeak.encoders.checkpoint import find_checkpoint
 from pointspeak.encoders.cpu import _has_int8
-from pointspeak.encoders.runtime import CORES, compile_model, ov, supports
+from pointspeak.encoders.runtime import CORES, compile_model, has_bf16, ov
 
 SIDE = 1536
 
@@ -41,7 +41,7 @@ def _arithmetic(precision: str) -> str:
     """What the encoder's large products run in."""
     if precision == "auto" and _has_int8():
         return "int8"
-    return "bf16" if precision != "fp32" and supports("BF16") else "fp32"
+    return "bf16" if precision != "fp32" and has_bf16() else "fp32"
 
 
 def _operations_a_picture() -> int:
@@ -75,7 +75,7 @@ def _peaks() -> dict[str, float]:
         "fp32": max(in_torch(torch.mm, torch.float32), in_openvino(exact=True)),
         "int8": in_torch(torch._int_mm, torch.int8),
     }
-    if supports("BF16"):
+    if has_bf16():
         products["bf16"] = max(in_torch(torch.mm, torch.bfloat16), in_openvino(exact=False))
     return {arithmetic: count * 2 * SIDE**3 for arithmetic, count in products.items()}
 

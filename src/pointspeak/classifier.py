@@ -77,7 +77,7 @@ class Classifier:
             With neither labels nor examples, the classes are a thousand everyday objects.
         descriptions: One or more sentences for some of the labels.
         recipe: `default`, `fast`, `pointblip`, `pointclip-v2` or a `Recipe`.
-        model: A hub name or folder, in place of the recipe's model.
+        model: A hub name, a folder or a trained checkpoint, in place of the recipe's model.
         device: `auto`, `cpu`, `cuda`, `cuda:N` or `mps`.
         precision: `auto`, `half` or `fp32`.
         up: The axis that points up: `auto`, `x`, `y`, `z`, `-x`, `-y` or `-z`.

@@ -16,7 +16,7 @@ from pointspeak.errors import UsageError
 from pointspeak.pointnets.checkpoint import is_checkpoint
 from pointspeak.pointnets.trained import TrainedModel, load_trained
 from pointspeak.prompts.templates import fill_templates, spoken
-from pointspeak.prompts.vocabulary import EVERYDAY_OBJECTS
+from pointspeak.prompts.vocabulary import everyday_prompts
 from pointspeak.render.projection import RealisticProjection
 from pointspeak.render.raytraced import RayTracer
 from pointspeak.scoring import ExampleRule, Examples, NameRule, Names, Scorer
@@ -93,8 +93,7 @@ class Recipe:
         prompts = self.prompt_texts(labels, descriptions or {})
         if isinstance(encoder, TrainedModel):
             return Names.encode(encoder, prompts, [])
-        background = [fill_templates(name)[0] for name in EVERYDAY_OBJECTS]
-        return Names.encode(encoder, prompts, background)
+        return Names.encode(encoder, prompts, everyday_prompts())
 
     def scorer(self, names: Names | None = None, examples: Examples | None = None) -> Scorer:
         # A trained network's features carry its own calibration.

@@ -63,7 +63,7 @@ def test_no_network_on_a_first_run(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("model", "message"),
-    [("./nowhere", "is not a folder"), ("no such model", "neither a folder"), ("", "neither")],
+    [("./nowhere", "is not a folder"), ("no such model", "neither a folder"), ("", "not a folder")],
 )
 def test_a_missing_model(model, message):
     with pytest.raises(ModelError, match=message):

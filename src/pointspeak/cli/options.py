@@ -41,7 +41,7 @@ class ModelOptions:
     "The method: pictures, prompts and scoring rule. Without it, `default`."
 
     model: str | None = None
-    "A CLIP, SigLIP or BLIP-2 model, by hub name or folder, in place of the recipe's."
+    "A CLIP, SigLIP or BLIP-2 model by hub name or folder, or a checkpoint that train wrote."
 
     device: str = "auto"
     "Where the model runs: auto, cpu, cuda, cuda:N or mps."

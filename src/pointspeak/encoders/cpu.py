@@ -13,7 +13,7 @@ from pointspeak.encoders.graph import GraphOperations, build_graph
 from pointspeak.encoders.image_tokens import ImageTokenizer
 from pointspeak.encoders.int8 import Int8Operations, sums_are_exact
 from pointspeak.encoders.options import Options
-from pointspeak.encoders.runtime import compile_cached, ov, supports
+from pointspeak.encoders.runtime import compile_cached, has_bf16, ov
 from pointspeak.encoders.tokens import Tokens, in_batches, pack
 from pointspeak.progress import announce
 
@@ -30,7 +30,7 @@ class CpuTower:
 
         def build() -> ov.Model:
             announce(f"Preparing the {tower.side} model for this processor. This happens once.")
-            bf16 = supports("BF16") and not exact
+            bf16 = has_bf16() and not exact
             backdrop = shortcuts.white_backdrop(tower) if merged else None
             if not int8:
                 return build_graph(tower, GraphOperations(bf16=bf16), backdrop)

@@ -25,11 +25,12 @@ finally:
     if _hide_converter:
         del sys.modules[_CONVERTER]
 
-__all__ = ["Network", "compile_cached", "compile_model", "core", "ov", "supports"]
+__all__ = ["Network", "compile_cached", "compile_model", "core", "has_bf16", "ov"]
 
 type Inputs = Mapping[str, NDArray[Any]] | NDArray[Any]
 
 CORES = os.process_cpu_count() or 1
+_INSTRUCTIONS = os.environ.get("ONEDNN_MAX_CPU_ISA", "")
 
 
 @cache
@@ -37,9 +38,10 @@ def core() -> ov.Core:
     return ov.Core()
 
 
-def supports(capability: str) -> bool:
-    """Whether this processor has a fast path for, say, "BF16"."""
-    return capability in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+def has_bf16() -> bool:
+    """Whether bfloat16 is fast here. OpenVINO's own answer overlooks a cap on instructions."""
+    capped = _INSTRUCTIONS.upper().startswith(("SSE", "AVX")) and not _INSTRUCTIONS.endswith("16")
+    return not capped and "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 class Network:
@@ -89,7 +91,7 @@ def _settings(exact: bool) -> dict[str, object]:
         "INFERENCE_NUM_THREADS": CORES,
         "ENABLE_HYPER_THREADING": True,
         "ENABLE_CPU_PINNING": False,
-        "INFERENCE_PRECISION_HINT": "bf16" if supports("BF16") and not exact else "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if has_bf16() and not exact else "f32",
     }
 
 
@@ -103,7 +105,7 @@ def compile_cached(key: object, build: Callable[[], ov.Model], *, exact: bool = 
     settings = _settings(exact)
     machine = (
         ov.__version__,
-        core().get_property("CPU", "FULL_DEVICE_NAME"),
+        core().get_property("CPU", "FULL_DEVICE_NAME") + _INSTRUCTIONS,
         core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"),
         settings["INFERENCE_PRECISION_HINT"],
     )

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pointspeak.arrays import Floats, Pixels
-from pointspeak.errors import ModelError, UsageError
+from pointspeak.extras import UsageError, require_extra
 
 SIZE = 224
 FIELD_OF_VIEW = 25
@@ -107,13 +107,9 @@ def _scene(mi: ModuleType, points: Floats, radius: float) -> Any:
 
 @cache
 def _mitsuba() -> ModuleType:
-    try:
-        import mitsuba
-    except ImportError as error:
-        raise ModelError(
-            "ray tracing needs Mitsuba 3, which is not installed: run "
-            '`pip install ".[raytrace]"` in a clone of pointspeak, or `pip install mitsuba`'
-        ) from error
+    require_extra("raytrace", "ray tracing", "mitsuba")
+    import mitsuba
+
     # The LLVM variants abort the process with some system LLVM builds.
     mitsuba.set_variant("scalar_rgb")
     return mitsuba

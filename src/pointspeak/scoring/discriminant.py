@@ -12,7 +12,6 @@ from pointspeak.arrays import Floats, sigmoid, softmax
 from pointspeak.scoring.features import Classes, Examples, Features, squared_distances
 
 _MOST_LANDMARKS = 1024  # so that time and memory grow in step with the examples
-_RIDGE = 0.22
 _TWIN_DISTANCE, _TWIN_LOGIT = 0.06, 14  # a near copy of an example takes its class
 _ENOUGH_EXAMPLES = 16  # more give a class no further unfair lead over one that has few
 
@@ -25,18 +24,20 @@ class _Regime:
         margin: The logit that an example's own class should gain, when names are trusted.
         catch_up: The share of a name's lag behind the best name that its examples make up.
         baseline: The kernel value that counts as no evidence either way.
+        ridge: How far an example's logits may fall short, for a smoother fit.
         crowding: Offsets the lead that a class gets from having more examples.
     """
 
     margin: float
     catch_up: float
     baseline: float
+    ridge: float
     crowding: float
 
 
-_ALL_SHOWN = _Regime(margin=9.9, catch_up=0.77, baseline=0.075, crowding=0.15)
-_SOME_SHOWN = _Regime(margin=6, catch_up=1.27, baseline=0.22, crowding=0.2)
-_MARGIN_WITHOUT_NAMES = 16.5
+_ALL_SHOWN = _Regime(margin=7.5, catch_up=0.8, baseline=0.03, ridge=0.07, crowding=0.16)
+_SOME_SHOWN = _Regime(margin=6, catch_up=1.27, baseline=0.22, ridge=0.22, crowding=0.2)
+_MARGIN_WITHOUT_NAMES = 12.3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,6 +45,7 @@ class Discriminant:
     """Logits are `name_weight` times the names' logits, plus `evidence`."""
 
     examples: Examples
+    trust: float
     name_weight: float
     landmarks: Floats
     steepness: float
@@ -66,7 +68,7 @@ class Discriminant:
             scale = max(float(apart.mean()), 1e-3) if apart.size else 1
             regime, steepness = _ALL_SHOWN, 0.475 / scale
             trust = 0 if name_logits is None else _trust(name_logits, labels)
-            name_weight = trust * float(counts.mean()) ** -0.1
+            name_weight = trust * float(counts.mean()) ** -0.3
 
         logits = np.zeros_like(own) if name_logits is None else name_weight * name_logits
         margin = trust * regime.margin + (1 - trust) * _MARGIN_WITHOUT_NAMES
@@ -74,11 +76,11 @@ class Discriminant:
         targets = margin * (own - trust / 2 * softmax(logits)) + regime.catch_up * lag * own
 
         kernel = np.exp(-steepness * distances, dtype=np.float64)
-        system = kernel.T @ kernel + _RIDGE * kernel[chosen] + 1e-5 * np.eye(len(chosen))
+        system = kernel.T @ kernel + regime.ridge * kernel[chosen] + 1e-5 * np.eye(len(chosen))
         weights = np.linalg.solve(system, kernel.T @ targets).astype(np.float32)
         lead = regime.crowding * margin * np.log(counts.clip(1, _ENOUGH_EXAMPLES))
         offsets = -regime.baseline * weights.sum(axis=0) - lead
-        return cls(examples, name_weight, descriptors[chosen], steepness, weights, offsets)
+        return cls(examples, trust, name_weight, descriptors[chosen], steepness, weights, offsets)
 
     def evidence(self, objects: Features) -> Floats:
         """`(objects, classes)` logits from the examples."""

@@ -53,7 +53,7 @@ class Scorer:
         doubts = np.ones(len(queries), bool)
         if self.examples is not None:
             doubts &= self.examples.nearest(queries)[1] > _UNLIKE
-        if self.names is None or (self._discriminant and self._discriminant.name_weight < 0.3):
+        if self.names is None or (self._discriminant and self._discriminant.trust < 0.5):
             return doubts
         if self.name_rule != "calibrated":
             return doubts & (self.probabilities(queries).max(axis=1) < 0.5)

@@ -28,7 +28,7 @@ _SECONDS_A_MEGABYTE = 30
 
 def read(path: Path, options: ReadOptions) -> Objects:
     if find_spec("cascadio") is None:
-        raise ReadError("STEP files need an extra: pip install 'pointspeak[step]'")
+        raise ReadError('STEP files need an extra: run `pip install ".[step]"` in a clone')
     limits.STEP_BYTES.check(path.stat().st_size)
     return isolated(_read, path, options)
 
