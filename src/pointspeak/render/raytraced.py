@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pointspeak.arrays import Floats, Pixels
-from pointspeak.extras import UsageError, require_extra
+from pointspeak.errors import UsageError
+from pointspeak.extras import require_extra
 
 SIZE = 224
 FIELD_OF_VIEW = 25
