@@ -53,7 +53,7 @@ class Network:
         self._idle: deque[ov.InferRequest] = deque()
 
     def __call__(self, inputs: Inputs) -> NDArray[Any]:
-        return self._finish(self._start(inputs))
+        return self._finish(self._start(inputs, share=True))
 
     def map(self, jobs: Iterable[Inputs]) -> Iterator[NDArray[Any]]:
         """Yield each job's output in order, spreading the jobs over the idle cores."""
@@ -69,12 +69,12 @@ class Network:
             for request in running:
                 request.wait()
 
-    def _start(self, inputs: Inputs) -> ov.InferRequest:
+    def _start(self, inputs: Inputs, *, share: bool = False) -> ov.InferRequest:
         try:
             request = self._idle.pop()
         except IndexError:
             request = self.compiled.create_infer_request()
-        request.start_async(inputs)
+        request.start_async(inputs, share_inputs=share)
         return request
 
     def _finish(self, request: ov.InferRequest) -> NDArray[Any]:

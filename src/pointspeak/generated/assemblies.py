@@ -3,6 +3,8 @@
 They are the only shapes that the surface network and the drift correction learn from.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -40,6 +42,10 @@ def _random_family(rng: Generator) -> Part:
     return list(shares)[rng.choice(len(shares), p=list(shares.values()))](rng)
 
 
+def _pick(rng: Generator, options: list[float]) -> float:
+    return float(rng.choice(options))
+
+
 def _scale(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
@@ -54,11 +60,11 @@ def _primitive(rng: Generator, size: float) -> Part:
     width, height, depth = (size * _scale(rng, 0.12, 1) for _ in range(3))
     match rng.integers(6):
         case 0 | 1:
-            return box(width, height, depth, rng.choice([1, 1, rng.uniform(0.3, 1)]))
+            return box(width, height, depth, _pick(rng, [1, 1, rng.uniform(0.3, 1)]))
         case 2:
             return cushion(width, height, depth, rng.uniform(0.2, 1))
         case 3:
-            return cylinder(width / 2, height, rng.choice([width / 2, depth / 2]))
+            return cylinder(width / 2, height, _pick(rng, [width / 2, depth / 2]))
         case 4:
             return _turned(rng).scaled(size / 2, size / 2, size / 2)
         case _:
@@ -69,7 +75,7 @@ def _primitive(rng: Generator, size: float) -> Part:
 def _legged(rng: Generator) -> Part:
     """A platform on supports, with rails, panels and padding on it."""
     width, depth, height = _scale(rng, 0.8, 3), _scale(rng, 0.7, 2), _scale(rng, 0.15, 1.6)
-    bar, soft = _scale(rng, 0.035, 0.16), rng.choice([0, 0.8])
+    bar, soft = _scale(rng, 0.035, 0.16), _pick(rng, [0, 0.8])
     thickness = _scale(rng, 0.03, 0.45)
     top = _block(rng, width, thickness, depth, soft)
     if rng.random() < 0.15:
@@ -82,7 +88,7 @@ def _legged(rng: Generator) -> Part:
         if rng.random() < 0.35:
             back = _lattice(rng, width, rise, bar)
         parts.append(
-            back.turned(0, -rng.choice([0, 12 * rng.random()])).moved(0, level, -depth / 2)
+            back.turned(0, -_pick(rng, [0, 12 * rng.random()])).moved(0, level, -depth / 2)
         )
         if rng.random() < 0.5:
             side = _block(rng, pad, rise * rng.uniform(0.3, 0.7) + thickness, depth, soft)
@@ -91,7 +97,7 @@ def _legged(rng: Generator) -> Part:
             parts.append(side.moved(width / 2, height).paired())
     if rng.random() < 0.35:
         count = int(rng.integers(1, 4))
-        pad_part = _block(rng, 0.95 * width / count, 0.18, depth * rng.choice([0.3, 0.9]), 0.9)
+        pad_part = _block(rng, 0.95 * width / count, 0.18, depth * _pick(rng, [0.3, 0.9]), 0.9)
         row = pad_part.moved((1 / count - 1) * width / 2, level).repeated(count, x=width / count)
         parts.append(row)
     return joined(*parts)
@@ -141,7 +147,7 @@ def _carcass(rng: Generator) -> Part:
     """Panels around compartments, each open or closed by a front with a handle."""
     width, height, depth = _scale(rng, 0.5, 2.2), _scale(rng, 0.5, 2.2), _scale(rng, 0.12, 1)
     board = _scale(rng, 0.012, 0.07)
-    rows, columns = int(rng.integers(1, 7)), int(rng.choice([1, 1, 2, 3, 4]))
+    rows, columns = int(rng.integers(1, 7)), int(_pick(rng, [1, 1, 2, 3, 4]))
     tall, wide = height / rows, width / columns
     parts = [
         box(width, board, depth).repeated(rows + 1, y=tall),
@@ -149,7 +155,7 @@ def _carcass(rng: Generator) -> Part:
     ]
     if rng.random() < 0.8:
         parts.append(box(width, height, board).moved(z=-depth / 2))
-    closed = rng.choice([0, 0.5, 1, 1])
+    closed = _pick(rng, [0, 0.5, 1, 1])
     if closed == 1 and rng.random() < 0.6:
         parts = [box(width, height, depth)]
     handle = box(wide * rng.uniform(0.05, 0.5), 0.03, 0.05).moved(0, tall / 2, 0.04)
@@ -178,16 +184,17 @@ def _turned(rng: Generator) -> Part:
     for i in range(1, count):
         if rng.random() < 0.3:
             radii[i] = radii[i - 1]
-    wall = curve(np.stack([radii, heights], axis=1), int(rng.choice([0, 2, 2])))
+    wall = curve(np.stack([radii, heights], axis=1), int(_pick(rng, [0, 2, 2])))
     inner = (wall * (rng.uniform(0.85, 0.97), 0.96) + (0, 0.04))[::-1]
-    top = [[(0, 1)], [(0, 1)], [*inner, (0, 0.04)], []][rng.integers(4)]
-    body = lathe([(0, 0), *wall, *top], 32, rng.choice([1, 1, 1, 1, 0.3]))
+    tops: list[list[Any]] = [[(0, 1)], [(0, 1)], [*inner, (0, 0.04)], []]
+    top = tops[rng.integers(4)]
+    body = lathe([(0, 0), *wall, *top], 32, _pick(rng, [1, 1, 1, 1, 0.3]))
     if rng.random() < 0.25:
         low, high = np.interp([0.25, 0.8], heights, radii)
         out = max(low, high) + rng.uniform(0.15, 0.4)
         path = curve([(low, 0.25, 0), (out, 0.3, 0), (out, 0.85, 0), (high, 0.8, 0)])
         body = joined(body, tube(path, _scale(rng, 0.02, 0.06)).ringed(int(rng.integers(1, 3))))
-    return body.scaled(rng.choice([1, 1, 1, rng.uniform(1, 2.2)]))
+    return body.scaled(_pick(rng, [1, 1, 1, rng.uniform(1, 2.2)]))
 
 
 def _hull(rng: Generator) -> Part:
@@ -196,7 +203,7 @@ def _hull(rng: Generator) -> Part:
         return _wheeled(rng)
     girth = _scale(rng, 0.06, 0.3)
     profile = np.stack([girth * rng.uniform(0.4, 1, 4), np.linspace(-0.85, 0.85, 4)], axis=1)
-    body = lathe(curve([(0, -1), *profile, (0, 1)]), 20, rng.choice([1, 1, 0.5])).turned(0, 90)
+    body = lathe(curve([(0, -1), *profile, (0, 1)]), 20, _pick(rng, [1, 1, 0.5])).turned(0, 90)
     parts = [body.scaled(1, rng.uniform(0.7, 1.5))]
     for fin_number in range(rng.integers(1, 5)):
         span, chord = _scale(rng, 0.5, 1.3) / (1 + fin_number), _scale(rng, 0.2, 0.7)
@@ -206,7 +213,7 @@ def _hull(rng: Generator) -> Part:
         if rng.random() < 0.3:
             pod = cylinder(girth / 2, 0.3).turned(0, 90).moved(span / 2.5, -girth / 2, -sweep / 2)
             fin = joined(fin, pod)
-        tilt = rng.choice([0, 5, 90, rng.uniform(-40, 60)]) if fin_number else rng.uniform(-5, 8)
+        tilt = _pick(rng, [0, 5, 90, rng.uniform(-40, 60)]) if fin_number else rng.uniform(-5, 8)
         along = rng.uniform(-0.75, -0.4) if fin_number else rng.uniform(0, 0.5)
         parts.append(fin.turned(2, tilt).moved(z=along).paired())
     return joined(*parts)
@@ -230,10 +237,10 @@ def _limbed(rng: Generator) -> Part:
     path = curve(np.outer([-0.1, 0.05, 0.4, 0.7, 0.85], spine))
     parts = [tube(path, curve(swell[:, None])[:, 0], 16).scaled(1.2 if upright else 1)]
     crown = 0.8 * spine + (0, rng.uniform(0.1, 0.2 if upright else 0.6), 0 if upright else 0.25)
-    head = cushion(*rng.uniform(0.2, 0.36, 3), 0.9).moved(*crown)
+    head = cushion(1, 1, 1, 0.9).scaled(*rng.uniform(0.2, 0.36, 3)).moved(*crown)
     parts += [tube([0.7 * spine, crown + np.array([0, 0.1, 0])], girth / 2.5), head]
-    sway, reach = rng.choice([0, 0.15]), rng.uniform(0.35, 0.65)
-    for along in (0.05, 0.7) if upright else np.linspace(0.05, 0.7, rng.choice([2, 2, 3, 4])):
+    sway, reach = _pick(rng, [0, 0.15]), rng.uniform(0.35, 0.65)
+    for along in (0.05, 0.7) if upright else np.linspace(0.05, 0.7, int(_pick(rng, [2, 2, 3, 4]))):
         is_arm = upright and along > 0.5
         spread = rng.uniform(0.1, 1.6) if is_arm or rng.random() < 0.15 else 0.05
         step = np.array([np.sin(spread), -np.cos(spread), 0]) * reach * (0.75 if is_arm else 1)
@@ -277,7 +284,7 @@ def _cluster(rng: Generator) -> Part:
     for _ in range(rng.integers(1, 8)):
         host = parts[rng.integers(len(parts))]
         anchor = host.points[host.faces[rng.integers(len(host.faces))]].mean(axis=0)
-        angle = rng.choice([0, 90, 180, rng.uniform(0, 360)])
+        angle = _pick(rng, [0, 90, 180, rng.uniform(0, 360)])
         part = _primitive(rng, _scale(rng, 0.3, 1.2)).turned(int(rng.integers(3)), angle)
         parts.append(part.moved(*anchor).paired() if mirrored else part.moved(*anchor))
     return joined(*parts)
@@ -293,19 +300,19 @@ def _patterned(rng: Generator) -> Part:
             height = _scale(rng, 0.05, 0.6)
             rim = [(hub * bore, 0), (hub, 0), (hub, height), (hub * bore, height), (hub * bore, 0)]
             wheel = joined(lathe(rim), part.moved(hub).ringed(count))
-            return wheel.turned(0, rng.choice([0, 90]))
+            return wheel.turned(0, _pick(rng, [0, 90]))
         case 1:
             step = (
                 np.ptp(part.points, axis=0)
                 * rng.uniform(1, 1.5)
-                * rng.permutation([1, 0, rng.integers(2)])
+                * rng.permutation([1, 0, int(rng.integers(2))])
             )
             return joined(part.repeated(count, *step), tube([(0, 0, 0), step * (count - 1)], 0.02))
     x, _, z = np.ptp(part.points, axis=0) * rng.uniform(1.2, 3)
     rows = int(rng.integers(1, 6))
     plate = box(x * count, size / 8, z * rows).moved(x * (count - 1) / 2, 0, z * (rows - 1) / 2)
     return joined(plate, part.repeated(count, x=x).repeated(rows, z=z)).turned(
-        0, rng.choice([0, 90])
+        0, _pick(rng, [0, 90])
     )
 
 
@@ -324,24 +331,24 @@ def _extruded(rng: Generator) -> Part:
             ]
             return joined(slab(gable, width), _primitive(rng, 0.8).moved(0.4))
         case 1:
-            turns = rng.choice([-1, 1], count) * rng.choice([np.pi / 2, rng.uniform(0.3, 2)])
+            turns = rng.choice([-1, 1], count) * _pick(rng, [np.pi / 2, rng.uniform(0.3, 2)])
             steps = np.exp(1j * np.cumsum(turns)) * rng.uniform(0.1, 0.5, count)
             path = np.cumsum(np.stack([0 * steps.real, steps.imag, steps.real], axis=1), axis=0)
-            edge = curve(path, int(rng.choice([0, 2])))
+            edge = curve(path, int(_pick(rng, [0, 2])))
             return sheet(np.stack([edge, edge + np.array([width, 0, 0])])).turned(
-                2, rng.choice([0, 90])
+                2, _pick(rng, [0, 90])
             )
     angles = np.linspace(-np.pi / 2, np.pi / 2, count // 2 + 3)
     half = np.stack([np.cos(angles), np.sin(angles)], 1) * rng.uniform(0.4, 1, (len(angles), 1))
-    plate = slab(curve(half * (width / 2, 1), int(rng.choice([0, 2]))), _scale(rng, 0.03, 0.6))
+    plate = slab(curve(half * (width / 2, 1), int(_pick(rng, [0, 2]))), _scale(rng, 0.03, 0.6))
     neck = box(_scale(rng, 0.08, 0.3), _scale(rng, 0.3, 3), 0.08)
-    return joined(plate.paired(), neck).turned(0, rng.choice([0, 90, 180]))
+    return joined(plate.paired(), neck).turned(0, _pick(rng, [0, 90, 180]))
 
 
 def _post(rng: Generator) -> Part:
     """Something held up by a pole or a stand."""
     height, pole = _scale(rng, 0.2, 3), _scale(rng, 0.02, 0.1)
-    reach = rng.choice([0, 0, rng.uniform(0.3, 1.2)])
+    reach = _pick(rng, [0, 0, rng.uniform(0.3, 1.2)])
     path = curve([(0, 0, 0), (0, height, 0), (reach, height + 0.1, 0)])
     panel = box(_scale(rng, 0.4, 1.6), _scale(rng, 0.4, 1), _scale(rng, 0.02, 0.3))
     load = panel if rng.random() < 0.5 else _primitive(rng, 1)

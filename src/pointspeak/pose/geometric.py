@@ -7,7 +7,7 @@ from pointspeak.pose.candidates import up_candidates
 from pointspeak.pose.frames import AXES, boxed, standing
 from pointspeak.pose.sketch import SKETCH_POINTS, Sketch
 from pointspeak.pose.stance import stance_scores
-from pointspeak.pose.symmetry import fitted_mirror
+from pointspeak.pose.symmetry import HOPELESS, fitted_mirror
 from pointspeak.sampling import surface_points
 from pointspeak.shape import Axis, Shape
 
@@ -45,5 +45,5 @@ def _balance(sketch: Sketch, up: Floats) -> float:
     heights, level = points[:, 1] - points[:, 1].min(), points[:, ::2]
     footing = ((level[heights < 0.03] - level.mean(axis=0)) @ _AROUND).max(axis=0).min()
     centre_height = heights.mean() / (heights.max() + 0.01)
-    unlike_ends = np.log(np.clip(fitted_mirror(sketch, up).mismatch, 1, 2.2))
+    unlike_ends = np.log(np.clip(fitted_mirror(sketch, up).mismatch, 1, HOPELESS))
     return float(0.9 * np.tanh(8 * footing) + 1.2 * centre_height + 0.9 * unlike_ends)

@@ -12,6 +12,7 @@ _PROBES = 160  # points reflected to rank a candidate plane
 _FAR = 0.08  # a miss counts as this distance
 EXACT = 1.15  # the mismatch under which a mirror image may be added to a cloud
 ROUGH = 1.6  # the mismatch under which a mirror plane still shows how an object stands
+HOPELESS = 2.2  # the mismatch over which measuring stops
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,9 +55,15 @@ def fitted_mirror(sketch: Sketch, normal: Floats, freedom: Floats | None = None)
         normal, offset = unit((normal + step[:3]).astype(np.float32)), offset + float(step[3])
     probes = sketch.points[:512]
     images = probes - 2 * np.outer(probes @ normal - offset, normal)
-    distances = np.minimum(sketch.tree.query(images, distance_upper_bound=0.2)[0], 0.2)
-    # For random points on a surface, the cubic mean of that distance is 1.24 times its mean.
-    return Mirror(normal, offset, float(np.cbrt(np.mean(distances**3)) / (1.24 * sketch.spacing)))
+    total = 0.0
+    for some in (images[:96], images[96:]):
+        distances = np.minimum(sketch.tree.query(some, distance_upper_bound=0.2)[0], 0.2)
+        total += distances**2 @ distances
+        # For random points on a surface, the cubic mean of that distance is 1.24 times its mean.
+        mismatch = float(np.cbrt(total / len(images)) / (1.24 * sketch.spacing))
+        if mismatch > HOPELESS:
+            break
+    return Mirror(normal, offset, mismatch)
 
 
 @kernel

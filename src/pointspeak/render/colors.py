@@ -13,7 +13,9 @@ _BLACK = 0.12  # true black would hide the shading, and with it the shape
 def is_painted(shape: Shape) -> bool:
     """Whether a shape has colours that vary. A single one is mostly an exporter's default."""
     colors = shape.colors if shape.texture is None else shape.texture.reshape(-1, 3)
-    return colors is not None and np.ptp(colors[:: len(colors) // 50_000 + 1], axis=0).max() > 8
+    if colors is None:
+        return False
+    return bool(np.ptp(colors[:: len(colors) // 50_000 + 1], axis=0).max() > 8)
 
 
 def mesh_albedo(mesh: Shape, screen: Floats, nearest: Indices) -> Floats:

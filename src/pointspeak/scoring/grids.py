@@ -37,6 +37,7 @@ def match_examples(
         sums = np.zeros((classes, known.pooled.shape[1]), np.float32)
         np.add.at(sums, examples.classes, known.pooled)
         return np.where(sums.any(axis=1), queries.pooled @ unit(sums).T, np.float32(-np.inf))
+    matches: Floats
     if rule == "pooled":
         matches = queries.pooled @ known.pooled.T
     elif rule == "grid-mean":
