@@ -17,17 +17,16 @@ def rasterise(screen: Floats, faces: Indices, size: int) -> tuple[Indices, Float
     nearest = np.full((size, size), -1, np.int32)
     depth = np.full((size, size), FAR, np.float32)
     for face in range(len(faces)):
-        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-        if screen[a, 1] > screen[b, 1]:
-            a, b = b, a
-        if screen[b, 1] > screen[c, 1]:
-            b, c = c, b
-        if screen[a, 1] > screen[b, 1]:
-            a, b = b, a
+        # Unsigned indices spare each access Numba's test for a negative one.
+        a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
         ay, by, cy = screen[a, 1] * size - 0.5, screen[b, 1] * size - 0.5, screen[c, 1] * size - 0.5
-        first_row, end_row = max(math.ceil(ay), 0), min(math.ceil(cy), size)
+        first_row = max(math.ceil(min(ay, by, cy)), 0)
+        end_row = min(math.ceil(max(ay, by, cy)), size)
         if first_row >= end_row:
             continue
+        a, b, ay, by = (b, a, by, ay) if ay > by else (a, b, ay, by)
+        b, c, by, cy = (c, b, cy, by) if by > cy else (b, c, by, cy)
+        a, b, ay, by = (b, a, by, ay) if ay > by else (a, b, ay, by)
         ax, bx, cx = screen[a, 0] * size - 0.5, screen[b, 0] * size - 0.5, screen[c, 0] * size - 0.5
         area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay)
         if abs(area) < 1e-9:
@@ -46,9 +45,10 @@ def rasterise(screen: Floats, faces: Indices, size: int) -> tuple[Indices, Float
             row_z = az + (row - ay) * z_by_y - ax * z_by_x
             for column in range(start, end):
                 z = np.float32(row_z + column * z_by_x)
-                nearer = z > depth[row, column]
-                nearest[row, column] = face if nearer else nearest[row, column]
-                depth[row, column] = z if nearer else depth[row, column]
+                pixel = np.uint32(row), np.uint32(column)
+                nearer = z > depth[pixel]
+                nearest[pixel] = face if nearer else nearest[pixel]
+                depth[pixel] = z if nearer else depth[pixel]
     return nearest, depth
 
 
