@@ -6,7 +6,7 @@
     python benchmarks/collection.py cluster [--count 200]
     python benchmarks/collection.py psb --data FOLDER
 
-Each part takes up to two minutes. Without a part, only the tables are filled.
+Each part takes up to five minutes. Without a part, only the tables are filled.
 """
 
 import argparse

@@ -1,12 +1,17 @@
 """The default embedder: shaded pictures of an object's surface, as the image model sees them."""
 
+from contextlib import suppress
 from functools import cached_property
+from threading import Thread
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from pointspeak.arrays import Pixels
 from pointspeak.embedders.base import Embedding
 from pointspeak.embedders.geometry import GEOMETRY_VERSION
 from pointspeak.encoders.base import Encoder
+from pointspeak.encoders.lazy import lazy
 from pointspeak.shape import Shape, Up
 
 if TYPE_CHECKING:
@@ -22,6 +27,8 @@ class SurfaceEmbedder:
     def __init__(self, encoder: Encoder, *, fast: bool = False) -> None:
         self.encoder = encoder
         self.fast = fast
+        # The model loads outside the GIL, so it can do so while the renderer is imported.
+        self._start_loading = lazy(lambda: Thread(target=self._load_encoder).start())
 
     @property
     def key(self) -> str:
@@ -32,7 +39,12 @@ class SurfaceEmbedder:
         return self._studio.pictures(shape, up)
 
     def embed(self, shape: Shape, up: Up) -> Embedding:
+        self._start_loading()
         return self._studio.embed(shape, up)
+
+    def _load_encoder(self) -> None:
+        with suppress(Exception):  # The real pictures will meet the same fault, and report it.
+            self.encoder.encode_images(np.full((1, 224, 224, 3), 255, np.uint8))
 
     @cached_property
     def _studio(self) -> Studio:

@@ -23,7 +23,7 @@ def object_points(points: Floats, sketch: Sketch) -> Mask:
     if len(sample) < _FEWEST:
         return np.ones(len(points), bool)
     size = float(np.ptp(np.quantile(sample, [0.05, 0.95], axis=0), axis=0).max())
-    is_stray = gaps > max(4 * np.quantile(gaps, 0.75), 0.12 * size)
+    is_stray = gaps > max(4 * float(np.quantile(gaps, 0.75)), 0.12 * size)
     core = sample[~is_stray]
     low, high = np.transpose([_connected_range(np.sort(axis), 0.3 * size) for axis in core.T])
     # The sample may have missed the tip of a thin part, so the box is a little generous.
