@@ -196,7 +196,9 @@ def cluster(folder: Path, count: int = 200) -> list[Row]:
     rows, outputs = [], set()
     for name, extra in {"One process": (), "`--ray local`": ("--ray", "local")}.items():
         short, long = (bench.run(*command, f, "--format", "json", *extra) for f in ("few", "many"))
-        outputs.add(long.output)
+        # Probabilities can differ in their last digits, with the number of threads.
+        results = map(json.loads, long.output.splitlines())
+        outputs.add(tuple((result["file"], result["label"]) for result in results))
         each = (long.seconds - short.seconds) / (count - few)
         core_seconds = each * os.process_cpu_count()
         rows.append(
