@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from pointspeak.arrays import Floats, Indices
 from pointspeak.kernel import kernel
+from pointspeak.pose.neighbours import Neighbours
 
 SKETCH_POINTS = 1536
 _GRID = 64  # cells along a side of the look-up table
 _SPAN = 1.4  # that side's length: a boxed shape with room for its misplaced mirror images
+_CENTRES = ((np.arange(_GRID) + 0.5) / _GRID - 0.5) * _SPAN
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,27 +33,17 @@ class Sketch:
     flatness: Floats
     spacing: float
     gaps: Floats
-    tree: KDTree
+    neighbours: Neighbours
     table: Indices
 
     @classmethod
     def of(cls, points: Floats) -> Self:
-        tree = search_tree(points)
-        distances, neighbours = nearest_neighbours(tree, points, 8)
+        neighbours = Neighbours.among(points)
+        distances, nearest = neighbours.nearest(points, 8)
         spacing = max(float(distances[:, 1].mean()), 1e-4)
-        normals, flatness = _local_planes(points, neighbours)
+        normals, flatness = _local_planes(points, nearest)
         gaps = distances[:, :5][:, -1]
-        return cls(points, normals, flatness, spacing, gaps, tree, _nearest_table(points))
-
-
-def search_tree(points: Floats) -> KDTree:
-    return KDTree(points, leafsize=24, balanced_tree=False, compact_nodes=False)
-
-
-def nearest_neighbours(tree: KDTree, points: Floats, count: int) -> tuple[Floats, Indices]:
-    """Distances and indices, `(n, <= count)`, nearest first; a point of the tree finds itself."""
-    distances, indices = tree.query(points, range(1, min(count, tree.n) + 1))
-    return distances.astype(np.float32), indices.astype(np.int32)
+        return cls(points, normals, flatness, spacing, gaps, neighbours, _nearest_table(points))
 
 
 @kernel
@@ -119,14 +110,13 @@ def _cell(coordinate: float) -> int:
 def _nearest_table(points: Floats) -> Indices:
     table = np.full((_GRID, _GRID, _GRID), -1, np.int32)
     least = np.full((_GRID, _GRID, _GRID), np.inf, np.float32)
-    centres = ((np.arange(_GRID) + 0.5) / _GRID - 0.5) * _SPAN
     for point in range(len(points)):
         x, y, z = points[point, 0], points[point, 1], points[point, 2]
         for i in range(max(_cell(x) - 3, 0), min(_cell(x) + 4, _GRID)):
             for j in range(max(_cell(y) - 3, 0), min(_cell(y) + 4, _GRID)):
-                across = (centres[i] - x) ** 2 + (centres[j] - y) ** 2
+                across = (_CENTRES[i] - x) ** 2 + (_CENTRES[j] - y) ** 2
                 for k in range(max(_cell(z) - 3, 0), min(_cell(z) + 4, _GRID)):
-                    squared = across + (centres[k] - z) ** 2
+                    squared = across + (_CENTRES[k] - z) ** 2
                     if squared < least[i, j, k]:
                         least[i, j, k], table[i, j, k] = squared, point
     return table

@@ -1,6 +1,6 @@
 """Runs the surface network, which turns a cloud's evidence into a clean surface."""
 
-from functools import cache
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from pointspeak.arrays import Floats
-from pointspeak.encoders.runtime import Network, compile_model, ov
-from pointspeak.render.architecture import surface_network
+from pointspeak.encoders.lazy import lazy
+from pointspeak.encoders.runtime import Network, compile_cached, ov
+from pointspeak.render import architecture
 from pointspeak.render.evidence import CHANNELS, EVIDENCE_SIZE
 
 WEIGHTS = Path(__file__).with_name("surface_network.safetensors")
@@ -34,10 +35,16 @@ class _GraphLayers:
         return op.depth_to_space(x, "blocks_first", 2)
 
 
-@cache
-def _network() -> Network:
+def _build() -> ov.Model:
     evidence = op.parameter([1, CHANNELS, EVIDENCE_SIZE, EVIDENCE_SIZE], np.float32)
-    return compile_model(ov.Model([surface_network(_GraphLayers(), evidence)], [evidence]))
+    return ov.Model([architecture.surface_network(_GraphLayers(), evidence)], [evidence])
+
+
+@lazy
+def _network() -> Network:
+    sources = (WEIGHTS, Path(architecture.__file__), Path(__file__))
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sources]
+    return compile_cached((digests, CHANNELS, EVIDENCE_SIZE), _build)
 
 
 def recovered_surface(evidence: Floats) -> Floats:

@@ -12,7 +12,8 @@ import numpy as np
 
 from pointspeak.arrays import Floats, Indices
 from pointspeak.kernel import kernel
-from pointspeak.pose.sketch import fit_plane, nearest_neighbours, search_tree
+from pointspeak.pose.neighbours import Neighbours
+from pointspeak.pose.sketch import fit_plane
 
 _MOST_PATCH_POINTS = 8192
 _NEIGHBOURS = 20
@@ -38,7 +39,7 @@ class Patches:
         own = points[:_MOST_PATCH_POINTS]
         planes = list(mirrors.items())[: int(np.log2(_MOST_PATCH_POINTS / len(own)))]
         everything = _with_images(own, planes)
-        distances, neighbours = nearest_neighbours(search_tree(everything), own, _NEIGHBOURS)
+        distances, neighbours = Neighbours.among(everything).nearest(own, _NEIGHBOURS)
         radii = distances[:, -1].copy()
         # Mirror images have mirrored patches, so only the cloud's own points need fitting.
         smooth, flat = (
@@ -86,7 +87,8 @@ def _polygons(points: Floats, neighbours: Indices, radii: Floats, is_flat: bool)
                 continue
         else:
             size = min(width, _SMOOTH_NEIGHBOURS)
-            members[:size] = neighbours[i, :size]
+            for k in range(size):
+                members[k] = neighbours[i, k]
         fit_plane(points, members[:size], plane)
         nx, ny, nz = plane[3], plane[4], plane[5]
         ux, uy, uz = (-ny, nx, np.float32(0)) if abs(nz) < 0.7 else (np.float32(0), -nz, ny)
@@ -145,7 +147,10 @@ def _coplanar(
 @kernel
 def _wrap(local: Floats, size: int, hull: Indices) -> int:
     """Write the convex hull of the first `size` 2D columns of `local`; return its length."""
-    start = current = int(np.argmin(local[0, :size]))
+    start = 0
+    for k in range(size):
+        start = k if local[0, k] < local[0, start] else start
+    current = start
     for length in range(size):
         hull[length] = current
         x, y = local[0, current], local[1, current]

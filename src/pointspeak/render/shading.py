@@ -51,7 +51,7 @@ def occlude(surface: Floats, depth: Floats) -> None:
     bias, softness = np.float32(0.15), np.float32(1 / (2.5 * _REACH) ** 2)
     one, zero, share = np.float32(1), np.float32(0), np.float32(3 / _TAPS)
     for row in range(size):
-        if depth[row].max() == FAR:
+        if max(depth[row]) == FAR:
             continue
         for tap in range(_TAPS):
             across, down = round(_SPIRAL[tap, 0] * size), round(_SPIRAL[tap, 1] * size)
@@ -96,7 +96,7 @@ def _lit(surface: Floats, albedo: Floats, ambient: float, gloss: float, ink: flo
             for channel in range(3):
                 color = albedo[min(row, last_color), min(column, last_color), channel]
                 value = 1 - coverage + coverage * (light * color + shine)
-                picture[row, column, channel] = min(255.0, 255 * value + 0.5)
+                picture[row, column, channel] = min(255.0, max(0.0, 255 * value + 0.5))
     return picture
 
 
