@@ -42,6 +42,13 @@ def test_merged_pictures_are_named_from_fewer_tokens(pictures):
     assert len(tokenizer(pictures[0])) < 196 / 2
 
 
+def test_preloading_loads_the_vision_tower_and_changes_nothing(siglip, empty_cache, noise):
+    encoder = load_encoder(siglip.folder, device="cpu", precision="fp32", regions=True)
+    encoder.preload()
+    assert len(list(empty_cache.glob("networks/*.blob"))) == 1
+    assert np.vecdot(encoder.encode_images(noise(2))[:, 0], siglip.images(noise(2))).min() > 0.9999
+
+
 def test_a_warm_run_is_offline_light_and_sends_no_telemetry(pictures):
     encoder = load_encoder(device="cpu", merge_blank=True)
     encoder.encode_images(pictures)
@@ -53,6 +60,7 @@ import numpy as np
 from pointspeak.encoders import load_encoder
 encoder = load_encoder(device="cpu", merge_blank=True)
 assert "openvino" not in sys.modules
+encoder.preload()
 encoder.encode_images(np.full((1, 224, 224, 3), 255, np.uint8))
 encoder.encode_texts([f"a new label {uuid.uuid4()}"])
 heavy = {"torch", "transformers", "huggingface_hub", "openvino_telemetry", "openvino.tools.ovc"}

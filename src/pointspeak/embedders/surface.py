@@ -5,8 +5,6 @@ from functools import cached_property
 from threading import Thread
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from pointspeak.arrays import Pixels
 from pointspeak.embedders.base import Embedding
 from pointspeak.embedders.geometry import GEOMETRY_VERSION
@@ -44,7 +42,7 @@ class SurfaceEmbedder:
 
     def _load_encoder(self) -> None:
         with suppress(Exception):  # The real pictures will meet the same fault, and report it.
-            self.encoder.encode_images(np.full((1, 224, 224, 3), 255, np.uint8))
+            self.encoder.preload()
 
     @cached_property
     def _studio(self) -> Studio:

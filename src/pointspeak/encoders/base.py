@@ -20,6 +20,9 @@ class Encoder(Protocol):
     def device(self) -> str:
         """Where the model runs: `cpu`, `cuda`, `cuda:N` or `mps`."""
 
+    def preload(self) -> None:
+        """Get ready for pictures, so that the first call need not. Mostly outside the GIL."""
+
     def encode_images(self, images: Pixels) -> Floats:
         """`(k, height, width, 3) uint8` to `(k, n, dim)`; n is 1, 5 with regions, 32 for BLIP-2."""
 

@@ -32,6 +32,9 @@ class Blip2Encoder:
         self._gatherer = Gatherer(self._encode_batch, BATCH_IMAGES)
         self._text_cache = TextCache(self.key, self._encode_new_texts)
 
+    def preload(self) -> None:
+        self._vision()
+
     def encode_images(self, images: Pixels) -> Floats:
         check_images(images)
         return self._gatherer(images)

@@ -61,6 +61,13 @@ class ImageTokenizer:
             groups=members / np.maximum(counts[0], 1)[:, None],
         )
 
+    def least(self) -> Tokens:
+        """The cheapest input that takes the same path through the tower as a picture."""
+        groups = None if self._registers is None else np.eye(1, self._side**2, dtype=np.float32)
+        bias = np.zeros((1, 1 if groups is None else 2), np.float32)
+        patches = np.zeros((1, 3 * self._patch**2), np.float32)
+        return Tokens(self._positions[:1], bias, bias, patches, groups)
+
     def _cut(self, image: Pixels) -> Pixels:
         """`(size, size, 3)` to `(patches, 3, patch * patch)`."""
         side, patch = self._side, self._patch

@@ -49,6 +49,10 @@ class TwoTowerEncoder:
         self._text = lazy(lambda: load(text, options))
         self._text_cache = TextCache(text_key, self._encode_new_texts)
 
+    def preload(self) -> None:
+        # Runtimes arrange the weights for the device during their first run.
+        self._vision()([self._image_tokenizer().least()])
+
     def encode_images(self, images: Pixels) -> Floats:
         check_images(images)
         tokens = map(self._image_tokenizer(), images)

@@ -62,6 +62,9 @@ class TrainedModel:
         filling = np.sqrt(np.maximum(0, 1 - np.square(scaled).sum(axis=1)))
         return unit(np.column_stack([scaled, filling]).astype(np.float32))
 
+    def preload(self) -> None:
+        self._network()
+
     def encode_images(self, images: Pixels) -> Floats:
         raise UsageError("a point network takes no pictures: use an image-text model")
 
