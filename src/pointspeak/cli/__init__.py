@@ -1,5 +1,7 @@
 """The `pointspeak` command. A subcommand's module is imported only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -39,6 +41,8 @@ for position, (name, (target, summary)) in enumerate(COMMANDS.items()):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Returns 0 if all was done, 1 if something failed, 2 for wrong usage."""
+    if arguments is None:
+        _spare_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # File names need not be valid in the output's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -53,6 +57,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         report(f"error: {error}")
         return 2 if isinstance(error, UsageError) else 1
     return status or 0
+
+
+def _spare_the_collector() -> None:
+    """Imports make 130,000 lasting objects, and searching them for garbage takes half a second.
+
+    Most of that is at exit. Only a process that is all ours may skip it: we close our files.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _stop_now(status: int) -> NoReturn:
