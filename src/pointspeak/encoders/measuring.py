@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pointspeak.arrays import Floats
+from pointspeak.arrays import Floats, softmax
 from pointspeak.encoders.architecture import Tower
 from pointspeak.encoders.tokens import Tokens, pack
 from pointspeak.encoders.transformer import Affine, Attention, Backdrop, Transformer
@@ -60,9 +60,7 @@ class RecordingOperations:
     ) -> Array:
         q, k, v = (x.reshape(*x.shape[:2], heads, -1).swapaxes(1, 2) for x in (query, key, value))
         scores = q @ k.mT * q.shape[-1] ** -0.5 + (0 if bias is None else bias)
-        weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        attended = weights @ v / weights.sum(axis=-1, keepdims=True)
-        return attended.swapaxes(1, 2).reshape(query.shape)
+        return (softmax(scores) @ v).swapaxes(1, 2).reshape(query.shape)
 
 
 def measure_ranges(tower: Tower, items: Iterable[Tokens], backdrop: Backdrop | None) -> Ranges:
