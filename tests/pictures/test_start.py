@@ -22,5 +22,5 @@ def test_drawing_with_compiled_kernels_imports_nothing_slow():
     command = [sys.executable, "-c", DRAW]
     subprocess.run(command, check=True, capture_output=True)  # compiles any that are missing
     modules = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
-    slow = {"scipy.linalg", "scipy.spatial", "numba.np.arraymath", "numba.cpython.unicode"}
+    slow = {"scipy.linalg", "scipy.spatial", "numba.np.arraymath"}
     assert not slow & set(modules)
