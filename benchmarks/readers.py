@@ -3,7 +3,7 @@
     uv run --with pyvista-miniply,pyvista-stl,rapidobj,lib3mf benchmarks/readers.py
     uv run benchmarks/readers.py --huge
 
-Times are the least processor time of several runs, with all threads and child processes counted
+Times are the least processor time of several rounds, with all threads and child processes counted
 (Linux only). A library is timed twice: parsing alone, and followed by the plain NumPy that gives
 what pointspeak's readers give: the finite points, centred in float64. `--huge` instead names a
 100-million-point LAZ, a 10-million-point PLY and a 5-million-face STL, and reports the peak memory
@@ -35,6 +35,8 @@ FIGURES, PAGE = RESULTS / "readers.json", ROOT / "docs" / "formats.md"
 # Rings of a torus: 2,025 points or 4,050 faces, then 2 million points or 1 million faces.
 SMALL, LARGE_CLOUD, LARGE_MESH = 45, 1415, 708
 STEP_RINGS = (4, 24)
+# How many rounds are timed, and how many calls are in each.
+TURNS = {"small": (15, 10), "large": (3, 1)}
 
 
 def trimesh(path):
@@ -179,29 +181,31 @@ def processor_time():
     return time.process_time() + children
 
 
-def least_times(read, calls):
-    """Milliseconds a call, to read and to read and then centre, in the best of three rounds."""
-    times = np.zeros((3, 2))
-    for round_ in times:
-        for _ in range(calls):
-            start = processor_time()
-            points = read()
-            round_[0] += processor_time() - start
-            if isinstance(points, np.ndarray):
-                finish(points)
-            round_[1] += processor_time() - start
-    return (1e3 * times.min(axis=0) / calls).tolist()
+def times(read, calls):
+    """Milliseconds a call: to read, and to read and then centre."""
+    reading = both = 0
+    for _ in range(calls):
+        start = processor_time()
+        points = read()
+        reading += processor_time() - start
+        if isinstance(points, np.ndarray):
+            finish(points)
+        both += processor_time() - start
+    return 1e3 * reading / calls, 1e3 * both / calls
 
 
-def compare(path, libraries, calls):
-    theirs = {library: least_times(partial(library, path), calls) for library in libraries}
-    best = min(theirs, key=theirs.get)
+def compare(path, libraries, rounds, calls):
+    readers = (load, *libraries)
+    # Taking turns gives each the same share of a machine whose speed drifts.
+    turns = [[times(partial(read, path), calls) for read in readers] for _ in range(rounds)]
+    ours, *theirs = np.min(turns, axis=0).tolist()
+    best, (parsing, centred) = min(zip(libraries, theirs, strict=True), key=lambda one: one[1][1])
     return {
         "megabytes": path.stat().st_size / 1e6,
-        "pointspeak_ms": least_times(partial(load, path), calls)[0],
+        "pointspeak_ms": ours[0],
         "library": best.__name__,
-        "parsing_ms": theirs[best][0],
-        "centred_ms": theirs[best][1],
+        "parsing_ms": parsing,
+        "centred_ms": centred,
     }
 
 
@@ -223,7 +227,7 @@ def time_readers(folder, only):
                 writer.save(folder / f"{name} {rings}", points.astype(np.float32), faces)
             # On large files, trimesh and NumPy are far behind a format's own library.
             rivals = libraries[:1] if size == "large" and name != "E57" else libraries
-            row[size] = compare(path, rivals, 20 if size == "small" else 1)
+            row[size] = compare(path, rivals, *TURNS[size])
         print(markdown([timing_row(row)]).splitlines()[-1], flush=True)
         yield row
 
@@ -233,7 +237,7 @@ def timing_row(row):
     for size in ("large", "small"):
         one = row[size]
         ours, parsing, centred = (one[f"{key}_ms"] for key in ("pointspeak", "parsing", "centred"))
-        digits = 0 if size == "large" else 2
+        digits = 0 if size == "large" else 3
         cells |= {
             f"{size.title()}, ms": f"{ours:.{digits}f}",
             f"Library, {size}": f"{one['library']}: {parsing:.{digits}f}, {centred:.{digits}f}",

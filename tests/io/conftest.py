@@ -1,13 +1,13 @@
 import pytest
 
 from pointspeak.io import tokens
-from pointspeak.io.readers import ply_elements
+from pointspeak.io.readers import lzf, ply_elements, table_layout
 
 
 @pytest.fixture(params=["interpreted", "compiled, in small blocks"])
 def either_parser(request, monkeypatch):
     compile = request.param != "interpreted"
-    for module in (tokens, ply_elements):
+    for module in (tokens, lzf, ply_elements, table_layout):
         monkeypatch.setattr(module, "is_worth_compiling", lambda size: compile)
     if compile:
         monkeypatch.setattr(tokens, "TEXT_BLOCK_BYTES", 101)

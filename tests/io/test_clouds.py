@@ -1,17 +1,22 @@
+import gc
 import tracemalloc
 
 import h5py
 import laspy
+import lzf
 import numpy as np
 import pye57
 import pytest
 
 from pointspeak.errors import ShapeError
-from pointspeak.io import clouds, load
+from pointspeak.io import ReadOptions, clouds, load, tokens
+from pointspeak.io.faults import ReadError
+from pointspeak.io.readers import e57
+from pointspeak.io.readers.lzf import decompress
 from pointspeak.shape import Shape
 
 from .checks import assert_well_formed, cause, positions, read_all, saved
-from .writers import WRITERS, las_data
+from .writers import WRITERS, las_data, torus
 
 POINTS = np.random.default_rng(0).uniform(-5, 5, (300, 3)).astype(np.float32)
 BATCH = POINTS * np.float32([1, 2, 3])[:, None, None]
@@ -194,6 +199,68 @@ def test_e57_scans_are_posed_and_invalid_records_left_out(tmp_path):
         file.write_scan_raw(scan, rotation=quarter_turn, translation=np.array([0.0, 0, 5]))
     expected = np.array([[1, 0, 0], [0, 2, 0], [0, 1, 5], [-2, 0, 5]])
     assert positions(load(tmp_path / "a.e57")) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("painted", [(), (0,), (0, 1)])
+@pytest.mark.parametrize("invalid", [0, 2])
+def test_both_e57_libraries_give_the_same(tmp_path, painted, invalid):
+    random = np.random.default_rng(0)
+    with pye57.E57(str(tmp_path / "a.e57"), mode="w") as file:
+        for number in range(2):
+            scan = dict(zip(("cartesianX", "cartesianY", "cartesianZ"), POINTS.T, strict=True))
+            scan["intensity"] = np.arange(300) % 2.0
+            scan["cartesianInvalidState"] = np.int8([invalid] + [0] * 299)
+            for name in ("colorRed", "colorGreen", "colorBlue") * (number in painted):
+                scan[name] = random.integers(20, 200, 300, dtype=np.uint8)
+            turn = random.normal(size=4)
+            pose = {"rotation": turn / np.linalg.norm(turn), "translation": turn[:3] + 5e6}
+            file.write_scan_raw(scan, **pose)
+    [streamed], small = e57._read(tmp_path / "a.e57", ReadOptions()), load(tmp_path / "a.e57")
+    assert positions(small) == pytest.approx(positions(streamed), abs=1e-6, rel=0)
+    assert np.array_equal(small.colors, streamed.colors)
+    assert (small.colors is not None) == (len(painted) == 2)
+
+
+def test_a_changed_byte_in_an_e57_file_is_damage(tmp_path):
+    data = bytearray(WRITERS["E57"].save(tmp_path / "a", POINTS).read_bytes())
+    data[1500] ^= 1
+    assert "damaged" in cause(saved(tmp_path / "a.e57", data))
+
+
+def test_lzf_agrees_with_its_library_on_sound_and_damaged_data(either_parser):
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        data = random.integers(0, 3, 99, dtype=np.uint8).tobytes() + random.bytes(70) + bytes(400)
+        packed = bytearray(lzf.compress(data))
+        assert bytes(decompress(bytes(packed), len(data))) == data
+        packed[random.integers(len(packed))] = random.integers(256)
+        packed = bytes(packed[: len(packed) - random.choice([0, 0, 0, 1, 2])])
+        try:
+            expected = lzf.decompress(packed, len(data)) or b""
+        except ValueError:
+            expected = b""
+        if len(expected) == len(data):
+            assert bytes(decompress(packed, len(data))) == expected
+        else:
+            with pytest.raises(ReadError, match="damaged"):
+                decompress(packed, len(data))
+
+
+def test_an_hdf5_array_of_several_blocks(tmp_path):
+    points = np.random.default_rng(0).normal(size=(190_000, 3)).astype(">f8")
+    shape = load(WRITERS["HDF5"].save(tmp_path / "a", points))
+    assert np.abs(positions(shape) - points).max() < 1e-6
+
+
+def test_a_text_file_is_let_go_without_a_collection(tmp_path):
+    path = WRITERS["PLY mesh, text"].save(tmp_path / "a", *torus(4))
+    gc.collect()
+    gc.disable()
+    try:
+        load(path)
+        assert not any(type(one) is tokens.TextFile for one in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_pcd_with_padding_and_colour_packed_in_a_float(tmp_path):

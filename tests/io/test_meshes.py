@@ -286,7 +286,7 @@ def test_step_keeps_its_unit_and_opens_no_other_file(tmp_path):
 
 
 def test_step_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setattr("pointspeak.io.readers.step.find_spec", lambda name: None)
+    monkeypatch.setattr("pointspeak.extras.find_spec", lambda name: None)
     assert ".[step]" in cause(saved(tmp_path / "a.step", "ISO-10303-21;"))
 
 

@@ -33,7 +33,7 @@ print(json.dumps({result.name: getattr(result, "cause", "read") for result in re
 """
 # More rounds make a longer search: POINTSPEAK_FUZZ_ROUNDS=2000 pytest tests/io -k mutated
 FUZZ_ROUNDS = int(os.environ.get("POINTSPEAK_FUZZ_ROUNDS", "40"))
-NATIVE = ("PCD, compressed", "LAZ", "E57", "HDF5", "GLB, Draco", "STEP")
+NATIVE = ("LAZ", "E57", "HDF5", "GLB, Draco", "STEP")
 
 
 def python(*arguments):
@@ -60,6 +60,7 @@ def oversized_files(folder):
     yield edited("PCD", b"POINTS 16", b"POINTS %d" % HUGE), "cut short"
     yield edited("PCD", b"COUNT 1 1 1", b"COUNT 1 1 %d" % HUGE), "limit"
     yield edited("PCD, compressed", b"POINTS 16", b"POINTS %d" % HUGE), "cannot hold"
+    yield edited("E57", b'recordCount="16"', b'recordCount="99"'), "damaged"
     yield edited("NPY", b"(16, 3), }        ", b"(%d, 3), }" % HUGE), "cut short"
     yield saved(folder / "header.npy", b"\x93NUMPY\2\0" + struct.pack("<I", HUGE)), "header"
     yield edited("NPY", b"3), }", b"3 , }"), "header is damaged"

@@ -45,7 +45,7 @@ def read_array(
             raise ReadError(f"expected a list of records, not an array of shape {shape}")
         names = array.dtype.names
         blocks = (block.ravel() for block, _, _ in _slices(array, None, None))
-        chunks = record_chunks(blocks, names, named_layout(names, options))
+        chunks = record_chunks(blocks, names, named_layout(names, options.split_by))
         yield from build_clouds(chunks, split=split)
         return
     if array.dtype.kind not in "fiu":

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pointspeak.errors import ShapeError
 from pointspeak.io import limits
-from pointspeak.io.bounds import Bounds
+from pointspeak.io.bounds import ORIGIN, UNSCALED, Bounds, Triple
 from pointspeak.io.colors import point_colors
 from pointspeak.io.faults import Objects, as_item
 from pointspeak.shape import Shape
@@ -37,7 +37,7 @@ class Cloud:
     the file's format nor on where its blocks end.
     """
 
-    def __init__(self, scale: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
+    def __init__(self, scale: Triple = UNSCALED, offset: Triple = ORIGIN) -> None:
         self.held = 0
         self._bounds = Bounds(scale, offset)
         # Blocks are `(3, n)`: NumPy picks from and reduces rows many times faster than columns.
@@ -84,7 +84,8 @@ class Cloud:
 
     def finish(self, keep: int = KEPT_POINTS) -> Shape:
         measures = self._bounds.measures()
-        self.thin(keep)
+        if self.held > keep or len(self._points) > 1:
+            self.thin(keep)
         return Shape(
             self._bounds.centered(self._points[0].T, max(measures.extent)),
             colors=point_colors(self._colors[0].T) if self._colors else None,
@@ -99,7 +100,9 @@ class Cloud:
         return self._random.random(count)
 
 
-def build_cloud(chunks: Iterable[Chunk], scale: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> Shape:
+def build_cloud(
+    chunks: Iterable[Chunk], scale: Triple = UNSCALED, offset: Triple = ORIGIN
+) -> Shape:
     cloud = Cloud(scale, offset)
     for points, colors, _ in chunks:
         for start in range(0, len(points), CHUNK_ROWS):
@@ -109,7 +112,7 @@ def build_cloud(chunks: Iterable[Chunk], scale: ArrayLike = 1.0, offset: ArrayLi
 
 
 def build_clouds(
-    chunks: Iterable[Chunk], *, split: bool, scale: ArrayLike = 1.0, offset: ArrayLike = 0.0
+    chunks: Iterable[Chunk], *, split: bool, scale: Triple = UNSCALED, offset: Triple = ORIGIN
 ) -> Objects:
     """Yield the whole cloud, or with `split` each instance in the order of their ids."""
     if not split:

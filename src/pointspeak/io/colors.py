@@ -19,7 +19,9 @@ def to_bytes(colors: NDArray[Any]) -> Pixels:
     """
     if colors.dtype == np.uint8:
         return np.ascontiguousarray(colors)
-    values = np.nan_to_num(colors.astype(np.float32), posinf=0, neginf=0)
+    values = colors.astype(np.float32)
+    if colors.dtype.kind == "f":
+        values[~np.isfinite(values)] = 0
     brightest = values.max(initial=0)
     # Lighting baked into 0..1 colours overshoots a little.
     if brightest < 2:
@@ -31,7 +33,7 @@ def to_bytes(colors: NDArray[Any]) -> Pixels:
 
 def point_colors(colors: NDArray[Any] | None) -> Pixels | None:
     """Like `to_bytes`, but None for the zeros that writers leave in unused colour fields."""
-    if colors is None:
+    if colors is None or not np.count_nonzero(colors):
         return None
     scaled = to_bytes(colors)
     return scaled if scaled.any() else None

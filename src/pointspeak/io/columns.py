@@ -41,6 +41,7 @@ _COLOR_NAMES = (
     ("rf", "gf", "bf"),
 )
 _DEGREE_NAMES = tuple(product(("longitude", "lon", "long", "lng"), ("latitude", "lat"), _HEIGHTS))
+_TRIPLES = {"position": _POSITION_NAMES, "degrees": _DEGREE_NAMES, "color": _COLOR_NAMES}
 # Names that a table's three columns would not have if they were x, y and z in a language unknown.
 _NO_WHOLE_POSITION = {
     *(name for triple in (*_POSITION_NAMES, *_DEGREE_NAMES) for name in triple[:2] if name[1:]),
@@ -71,15 +72,15 @@ def plain_name(name: str) -> str:
 
 
 def find_position(names: Sequence[str]) -> tuple[int, ...] | None:
-    return _find_triple(names, _POSITION_NAMES)
+    return _find_triple("position", *names)
 
 
 def find_degrees(names: Sequence[str]) -> tuple[int, ...] | None:
-    return _find_triple(names, _DEGREE_NAMES)
+    return _find_triple("degrees", *names)
 
 
 def find_color(names: Sequence[str]) -> tuple[int, ...] | None:
-    return _find_triple(names, _COLOR_NAMES)
+    return _find_triple("color", *names)
 
 
 def may_be_position(names: Sequence[str]) -> bool:
@@ -135,12 +136,11 @@ def guess_color(sample: NDArray[Any]) -> tuple[int, ...] | None:
     return (first, first + 1, first + 2)
 
 
-def _find_triple(
-    names: Sequence[str], choices: Sequence[tuple[str, ...]]
-) -> tuple[int, ...] | None:
+@lru_cache(maxsize=64)
+def _find_triple(meaning: str, *names: str) -> tuple[int, ...] | None:
     plain = [plain_name(name) for name in names]
     present = set(plain)
-    for triple in choices if len(present) >= 3 else ():
+    for triple in _TRIPLES[meaning] if len(present) >= 3 else ():
         if present.issuperset(triple):
             return tuple(map(plain.index, triple))
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from pointspeak.errors import ShapeError
+from pointspeak.errors import ModelError, ShapeError
 from pointspeak.shape import Shape
 
 type Objects = Iterator[Shape | ShapeError]
@@ -28,7 +28,7 @@ def as_item(item: int | str, build: Callable[[], Shape]) -> Shape | ShapeError:
 def cause_of(error: BaseException) -> str:
     """Word any failure of a reader, or of a library under it, for the user."""
     match error:
-        case ReadError():
+        case ReadError() | ModelError():
             return str(error)
         case MemoryError():
             return "there is not enough memory to read it"

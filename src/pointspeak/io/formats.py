@@ -1,6 +1,8 @@
 """Which reader takes which suffix."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -21,7 +23,12 @@ class Format:
     has_fields: bool = False
 
     def read(self, path: Path, options: ReadOptions) -> Objects:
-        return import_module(f"pointspeak.io.readers.{self.module}").read(path, options)
+        return _reader(self.module)(path, options)
+
+
+@cache
+def _reader(module: str) -> Callable[[Path, ReadOptions], Objects]:
+    return import_module(f"pointspeak.io.readers.{module}").read
 
 
 FORMATS = {

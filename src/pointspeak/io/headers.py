@@ -2,19 +2,22 @@
 
 import codecs
 import re
+from functools import cache
 from typing import BinaryIO
 
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError
+from pointspeak.io.tokens import unix_lines
+
+_LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
-def read_header(file: BinaryIO, last_line: bytes, kind: str) -> list[list[str]]:
-    """The words of each line up to one that matches a pattern. Leaves the file just after it."""
+def read_header(file: BinaryIO, last_line: bytes, kind: str) -> bytes:
+    """The lines up to one that matches a pattern, ending in LF. Leaves the file just after it."""
     start = file.read(4096)
     # In a file with bare CR or LF line ends, the data's first byte may look like half a CRLF.
-    first_end = re.search(rb"\r\n|\r|\n", start)
-    newline = b"\r" if first_end and first_end[0] == b"\r" else rb"\r*\n"
-    pattern = re.compile(rb"[\r\n][ \t]*" + last_line + rb"[ \t]*(" + newline + rb"|\Z)", re.I)
+    first_end = _LINE_END.search(start)
+    pattern = _ending(last_line, bool(first_end and first_end[0] == b"\r"))
     if not (found := pattern.search(start)) or found.end() == len(start):
         start += file.read(limits.HEADER_BYTES.most - len(start))
         found = pattern.search(start)
@@ -24,8 +27,13 @@ def read_header(file: BinaryIO, last_line: bytes, kind: str) -> list[list[str]]:
             f"or past the limit of {limits.HEADER_BYTES.most:,} bytes"
         )
     file.seek(found.end())
-    lines = start[: found.end()].removeprefix(codecs.BOM_UTF8).splitlines()
-    return [line.decode(errors="replace").split() for line in lines]
+    return unix_lines(start[: found.end()].removeprefix(codecs.BOM_UTF8))
+
+
+@cache
+def _ending(last_line: bytes, has_bare_returns: bool) -> re.Pattern[bytes]:
+    newline = b"\r" if has_bare_returns else rb"\r*\n"
+    return re.compile(rb"[\r\n][ \t]*" + last_line + rb"[ \t]*(" + newline + rb"|\Z)", re.I)
 
 
 def parse_count(word: str, what: str) -> int:

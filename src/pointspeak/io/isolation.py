@@ -13,21 +13,25 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pointspeak.io.faults import Objects, ReadError, cause_of
 from pointspeak.io.options import ReadOptions
+from pointspeak.shape import Measures, Shape
 
 type Reader = Callable[[Path, ReadOptions], Objects]
 
 PATIENCE_SECONDS = 30.0
 MEMORY_BYTES = 8 * 2**30
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-# The status with which faulthandler's watchdog ends a process.
-_TIMED_OUT = 1
+# The status with which the watchdog ends a process.
+_TIMED_OUT = 1 if sys.platform == "win32" else -signal.SIGALRM
 
 _idle: list[subprocess.Popen[bytes]] = []
 _patience: float | None = None
@@ -61,8 +65,17 @@ def isolated(reader: Reader, path: Path, options: ReadOptions) -> Objects:
 def still_working(extra_seconds: float = 0) -> None:
     """In a child, restart the clock that ends a hung reader. Readers call it for each block."""
     if _patience is not None:
-        # This watchdog is a C thread, so it fires even while a library holds the GIL.
-        faulthandler.dump_traceback_later(_patience + extra_seconds, exit=True)
+        _set_watchdog(_patience + extra_seconds)
+
+
+def _set_watchdog(seconds: float) -> None:
+    """End this process after so long, even if a library holds the GIL. Zero calls that off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def serve() -> None:
@@ -72,6 +85,10 @@ def serve() -> None:
     # Libraries print; standard error leads nowhere.
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        # The parent may have ignored or blocked the watchdog's signal, and children inherit both.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
     np.seterr(all="ignore")
     if sys.platform == "linux":
         import resource
@@ -87,17 +104,36 @@ def serve() -> None:
             still_working()
             for result in reader(path, options):
                 # The parent may take its time over each object.
-                faulthandler.cancel_dump_traceback_later()
+                _set_watchdog(0)
                 _send(replies, result)
                 still_working()
         except BaseException as error:  # A Rust panic is no Exception.
             ending = ReadError(cause_of(error))
-        faulthandler.cancel_dump_traceback_later()
+        _set_watchdog(0)
         _send(replies, ending)
 
 
+def _by_arguments(kind: type) -> Callable[[Any], Any]:
+    """Pickle a dataclass as a call, which is several times faster than its own way."""
+    arguments = attrgetter(*(field.name for field in fields(kind)))
+    return lambda value: (kind, arguments(value))
+
+
+def _by_buffer(array: NDArray[Any]) -> Any:
+    """Like NumPy's own way, but without pickling a dtype object. Shapes hold plain numbers."""
+    data = pickle.PickleBuffer(np.ascontiguousarray(array))
+    return np.ndarray, (array.shape, array.dtype.str, data)
+
+
+class _Pickler(pickle.Pickler):
+    dispatch_table = {  # noqa: RUF012
+        np.ndarray: _by_buffer,
+        **{kind: _by_arguments(kind) for kind in (Shape, Measures, ReadOptions)},
+    }
+
+
 def _send(pipe: IO[bytes], message: Any) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    _Pickler(pipe, pickle.HIGHEST_PROTOCOL).dump(message)
     pipe.flush()
 
 

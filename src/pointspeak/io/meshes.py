@@ -1,5 +1,6 @@
 """Checked, centred triangle meshes."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -124,7 +125,7 @@ def build_mesh(mesh: Mesh, *, owned: bool = False) -> Shape:
         if not len(faces):
             raise ReadError("every face has a NaN or infinite vertex")
     measures = counted
-    if not _used(faces, len(mesh.points)).all():
+    if np.count_nonzero(_used(faces, len(mesh.points))) < len(mesh.points):
         mesh = replace(mesh, faces=faces).only(slice(None))
         faces = np.ascontiguousarray(mesh.faces, dtype=np.int32)
         bounds = Bounds()
@@ -149,7 +150,11 @@ def _used(faces: NDArray[Any], count: int) -> NDArray[np.bool_]:
 
 
 def _has_area(points: Floats, faces: Indices) -> bool:
-    # The first few faces nearly always settle it.
+    # The first face nearly always settles it, and otherwise the first few.
+    a, b, c = points.take(faces[0], axis=0).tolist()
+    sides = math.dist(a, b), math.dist(b, c), math.dist(c, a)
+    if sum(sides) > 2.0001 * max(sides):
+        return True
     starts = [0, *range(16, len(faces), BLOCK_ROWS)]
     for start, end in zip(starts, [*starts[1:], len(faces)], strict=True):
         corners = points[faces[start:end]].astype(np.float64)

@@ -36,7 +36,7 @@ class Triangles(NamedTuple):
 
 def triangulate(points: NDArray[Any], sizes: NDArray[Any], indices: NDArray[Any]) -> Triangles:
     """Cut polygons of `sizes` corners, listed in turn in `indices`. Lines are left out."""
-    if (sizes == 3).all():
+    if not np.count_nonzero(sizes != 3):
         return Triangles()
     limits.CORNERS.check(int(sizes.max()))
     limits.TRIANGLES.check(len(indices) - 2 * len(sizes))

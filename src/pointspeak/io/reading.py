@@ -3,15 +3,13 @@
 import os
 import stat
 from collections.abc import Generator
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pointspeak.errors import ShapeError
+from pointspeak.errors import ModelError, ShapeError
 from pointspeak.io import limits
 from pointspeak.io.faults import Objects, ReadError, cause_of
 from pointspeak.io.formats import FORMATS
@@ -25,6 +23,8 @@ if TYPE_CHECKING:
 type Source = str | os.PathLike[str] | Shape | ArrayLike | Geometry
 
 _DEFAULTS = ReadOptions()
+# Damaged numbers overflow; the checks on the finished shape deal with that.
+_next_object = np.errstate(all="ignore")(next)
 
 
 def load(source: Source, *, columns: Columns | None = None) -> Shape:
@@ -37,12 +37,13 @@ def load(source: Source, *, columns: Columns | None = None) -> Shape:
     Raises:
         ShapeError: The source is unreadable, empty or degenerate, or holds several objects.
     """
-    with closing(read_objects(source, ReadOptions(columns))) as objects:
-        first = next(objects)
-        if next(objects, None) is not None:
-            raise ShapeError(
-                first.name, "it holds several objects; pointspeak.io.read_objects yields each"
-            )
+    objects = read_objects(source, _DEFAULTS if columns is None else ReadOptions(columns))
+    first = next(objects)
+    if next(objects, None) is not None:
+        objects.close()
+        raise ShapeError(
+            first.name, "it holds several objects; pointspeak.io.read_objects yields each"
+        )
     if isinstance(first, ShapeError):
         raise first
     return first
@@ -54,29 +55,33 @@ def read_objects(source: Source, options: ReadOptions = _DEFAULTS) -> Generator[
     Bad input never raises. Several threads may read different sources at once.
     """
     item = source.item if isinstance(source, Shape) else None
-    if isinstance(source, str | os.PathLike):
-        name, objects = os.fsdecode(source), _read_file(Path(source), options)
+    path = None
+    if isinstance(source, Path):
+        name, path = str(source), source
+    elif isinstance(source, str | os.PathLike):
+        name, path = os.fsdecode(source), Path(source)
     else:
-        name, objects = describe(source), read_memory(source, options)
+        name = describe(source)
     found = False
     try:
-        while True:
-            # Damaged numbers overflow; the checks on the finished shape deal with that.
-            with np.errstate(all="ignore"):
-                result = next(objects, None)
-            if result is None:
-                break
+        objects = read_memory(source, options) if path is None else _read_file(path, options)
+        while (result := _next_object(objects, None)) is not None:
             found = True
             if isinstance(result, ShapeError):
                 yield ShapeError(name, result.cause, result.item)
             else:
-                yield result if result is source else replace(result, name=name)
+                yield result if result is source else _named(result, name)
         if not found:
             raise ReadError("it holds no points")
     except Exception as error:
         failure = ShapeError(name, cause_of(error), item)
-        failure.__cause__ = None if isinstance(error, ReadError) else error
+        failure.__cause__ = None if isinstance(error, ReadError | ModelError) else error
         yield failure
+
+
+def _named(shape: Shape, name: str) -> Shape:
+    geometry = (shape.points, shape.faces, shape.colors, shape.uv, shape.texture)
+    return Shape(*geometry, name, shape.item, shape.measures)
 
 
 def _read_file(path: Path, options: ReadOptions) -> Objects:
@@ -96,4 +101,4 @@ def _read_file(path: Path, options: ReadOptions) -> Objects:
     limits.FILE_BYTES.check(status.st_size)
     if options.split_by is not None and not kind.has_fields:
         raise ReadError(f"{path.suffix} files have no fields for --split-by to use")
-    yield from kind.read(path, options)
+    return kind.read(path, options)

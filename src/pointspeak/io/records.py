@@ -1,7 +1,7 @@
 """Points stored as rows of named fields: PLY, PCD, raw LiDAR scans and structured arrays."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,16 +11,13 @@ from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk
 from pointspeak.io.columns import Layout, find_color, find_column, find_position, listed
 from pointspeak.io.faults import ReadError, cut_short
-from pointspeak.io.options import ReadOptions
+from pointspeak.io.files import bytes_left
+from pointspeak.io.options import Column
 
 BLOCK_BYTES = 2**21
 _SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")
 # The constant spherical harmonic, which carries a Gaussian splat's colour.
 _SPLAT_COLOR_SCALE = 0.28209479
-
-
-def bytes_left(file: BinaryIO) -> int:
-    return os.fstat(file.fileno()).st_size - file.tell()
 
 
 def stream_records(
@@ -36,7 +33,8 @@ def stream_records(
         yield np.frombuffer(file.read(rows * dtype.itemsize), dtype, rows)
 
 
-def named_layout(names: Sequence[str], options: ReadOptions) -> Layout:
+@lru_cache(maxsize=64)
+def named_layout(names: tuple[str, ...], split: Column | None) -> Layout:
     """Find the fields by name. `color` has a single entry for colours packed into one number."""
     position = find_position(names)
     if position is None:
@@ -46,7 +44,6 @@ def named_layout(names: Sequence[str], options: ReadOptions) -> Layout:
     for others in (_SPLAT_COLOR, ("rgb",), ("rgba",)):
         if color is None and set(others) <= set(lower):
             color = tuple(map(lower.index, others))
-    split = options.split_by
     return Layout(position, color, None if split is None else find_column(split, names))
 
 
@@ -77,16 +74,25 @@ def as_records(columns: dict[str, NDArray[Any]]) -> NDArray[Any]:
 
 def side_by_side(records: NDArray[Any], names: Sequence[str]) -> NDArray[Any]:
     """Some fields as an `(n, len(names))` array: a view, if they are neighbours of one type."""
-    assert records.dtype.fields is not None
-    kind, first = records.dtype.fields[names[0]][:2]
-    if any(records.dtype[name].shape for name in names):
+    if view := _joint_field(records.dtype, *names):
+        return records.view(view)["joint"]
+    return np.array([records[name] for name in names]).T
+
+
+@lru_cache(maxsize=64)
+def _joint_field(dtype: np.dtype[Any], *names: str) -> np.dtype[Any] | None:
+    """A record of the same size with those fields as one, if they allow it."""
+    assert dtype.fields is not None
+    kind, first = dtype.fields[names[0]][:2]
+    if any(dtype[name].shape for name in names):
         raise ReadError(f"its fields {listed(names)} are not single numbers")
-    if all(
-        records.dtype.fields[name][:2] == (kind, first + index * kind.itemsize)
+    if dtype.hasobject or any(
+        dtype.fields[name][:2] != (kind, first + index * kind.itemsize)
         for index, name in enumerate(names)
     ):
-        return records.getfield(np.dtype((kind, len(names))), first)
-    return np.stack([records[name] for name in names]).T
+        return None
+    field = {"names": ["joint"], "formats": [(kind, len(names))], "offsets": [first]}
+    return np.dtype({**field, "itemsize": dtype.itemsize})  # type: ignore[call-overload]
 
 
 def _colors(records: NDArray[Any], names: Sequence[str]) -> NDArray[Any] | None:

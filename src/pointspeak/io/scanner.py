@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pointspeak.io.kernels import compiled
 
-_NEWLINE, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _LOWER_E = b'\n "+-0e'
+_NEWLINE, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _LOWER_A, _LOWER_E = b'\n "+-0ae'
 _NAN = tuple(b"nan")
 _MOST_POWER = 64
 _EXACT_DIGITS, _MOST_DIGITS = 15, 19
@@ -76,11 +76,20 @@ def scan(
         Each token's start, end and value (infinity for all but plain numbers and `nan`), and the
         number of tokens up to each line's end.
     """
-    starts, ends = np.empty(len(text), np.intp), np.empty(len(text), np.intp)
-    values, line_ends = np.empty(len(text)), np.empty(len(text), np.intp)
+    # One allocation: the allocator would hand four back to the system, to fault them in again.
+    space = np.empty((4, len(text)), np.int64)
+    starts, ends, line_ends, values = space[0], space[1], space[2], space[3].view(np.float64)
     at, tokens, lines, one = _U(0), _U(0), _U(0), _U(1)
     while at < _U(len(text)):
-        if is_separated or not is_gap[text[at]]:
+        is_word = text[at] >= _LOWER_A and (text[at] != _NAN[0] or text[at + one] != _NAN[1])
+        if is_word and not is_quoted:
+            # A short cut for keywords, which are most of an STL file.
+            starts[tokens] = at
+            while not is_gap[text[at]]:
+                at += one
+            ends[tokens], values[tokens] = at, np.inf
+            tokens += one
+        elif is_separated or not is_gap[text[at]]:
             starts[tokens], in_quotes = at, False
             end, whole = _read_digits(text, at, _U(0))
             if is_gap[text[end]] and end - at - one < _U(_EXACT_DIGITS):

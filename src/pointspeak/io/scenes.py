@@ -14,6 +14,8 @@ from pointspeak.io.textures import share_texture
 
 type Children[Node] = Callable[[Node], Iterable[tuple[Node, Doubles]]]
 
+UNMOVED = np.eye(4)
+
 
 def walk[Node: Hashable](root: Node, children: Children[Node]) -> Iterator[tuple[Node, Doubles]]:
     """Yield each node below `root`, once for each place it has, with its `(4, 4)` transform.
@@ -21,27 +23,33 @@ def walk[Node: Hashable](root: Node, children: Children[Node]) -> Iterator[tuple
     A few nodes that each use the next twice describe billions of parts, so they are counted first.
     """
     edges: dict[Node, list[tuple[Node, Doubles]]] = {}
-    sizes: dict[Node, int] = {}
-
-    def count(node: Node, depth: int) -> int:
-        if node not in sizes:
-            if node in edges:
-                raise ReadError("a part of the scene contains itself")
-            limits.NESTING.check(depth)
-            edges[node] = list(children(node))
-            size = 0
-            for child, _ in edges[node]:
-                size += 1 + count(child, depth + 1)
-            limits.PLACEMENTS.check(size)
-            sizes[node] = size
-        return sizes[node]
-
-    count(root, 0)
+    _count(root, children, edges, {}, 0)
     pending = edges[root][::-1]
     while pending:
         node, transform = pending.pop()
         yield node, transform
         pending += [(child, transform @ local) for child, local in reversed(edges[node])]
+
+
+def _count[Node: Hashable](
+    node: Node,
+    children: Children[Node],
+    edges: dict[Node, list[tuple[Node, Doubles]]],
+    sizes: dict[Node, int],
+    depth: int,
+) -> int:
+    """The places below a node. A recursive closure would keep the file alive in a cycle."""
+    if node not in sizes:
+        if node in edges:
+            raise ReadError("a part of the scene contains itself")
+        limits.NESTING.check(depth)
+        edges[node] = list(children(node))
+        size = 0
+        for child, _ in edges[node]:
+            size += 1 + _count(child, children, edges, sizes, depth + 1)
+        limits.PLACEMENTS.check(size)
+        sizes[node] = size
+    return sizes[node]
 
 
 def place(parts: Sequence[tuple[Mesh, Doubles]]) -> Mesh:
@@ -86,7 +94,7 @@ def join(parts: Sequence[Mesh]) -> Mesh:
 
 def _copies(mesh: Mesh, transforms: Doubles) -> Mesh:
     copies, count = len(transforms), len(mesh.points)
-    if copies == 1 and (transforms[0] == np.eye(4)).all():
+    if copies == 1 and not np.count_nonzero(transforms != UNMOVED):
         return mesh
     points = mesh.points @ transforms[:, :3, :3].mT
     points += transforms[:, None, :3, 3]

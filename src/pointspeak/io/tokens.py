@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from pointspeak.arrays import Doubles
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cut_short
+from pointspeak.io.files import bytes_left
 from pointspeak.io.kernels import is_worth_compiling
-from pointspeak.io.records import bytes_left
 
 type Positions = NDArray[np.intp]
 
@@ -134,6 +134,17 @@ class Lines:
             problem = f"it is cut short, with only {self.widths[line]} values"
             raise self.fault(self.first[line], problem)
 
+    def grid(self) -> Doubles | None:
+        """A `(lines, width)` view, if the lines are adjacent, equally wide and plain numbers."""
+        if self.values is None or not len(self.first):
+            return None
+        start, width = self.first.item(0), self.widths.item(0)
+        end = start + width * len(self.first)
+        if self.first.item(-1) + width != end or np.count_nonzero(self.widths != width):
+            return None
+        values = self.values[start:end]
+        return None if np.count_nonzero(values == np.inf) else values.reshape(-1, width)
+
     def columns(self, columns: tuple[int, ...] | range) -> Doubles:
         """The `(lines, columns)` numbers at those places in each line."""
         self.require(max(columns) + 1)
@@ -194,63 +205,74 @@ class Lines:
 
 
 class TextFile:
-    """The rest of an open file, as blocks of lines or as so many lines at a time."""
+    """The rest of an open file, as blocks of lines or as so many lines at a time.
+
+    It keeps no generator of its own: that cycle would hold each file's last block in memory.
+    """
 
     def __init__(self, file: BinaryIO, dialect: Dialect, line_number: int = 1) -> None:
         self.ends_in_newline = True
+        self._file, self._dialect, self._line_number = file, dialect, line_number
         self._compile = is_worth_compiling(bytes_left(file))
-        self._blocks = self._read(file, dialect, line_number)
+        self._unfinished_line = b""
         self._rest: Lines | None = None
+        start = file.tell()
+        if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
+            file.seek(start)
 
     def __iter__(self) -> Iterator[Lines]:
-        return self._blocks
+        return iter(self._next_block, None)
 
     def take(self, count: int, what: str) -> Iterator[Lines]:
         """Yield exactly `count` lines, or raise."""
         left = count
         while left:
-            lines = self._rest or next(self._blocks, None)
+            lines = self._rest or self._next_block()
             if lines is None:
                 raise cut_short(count, count - left, what)
             taken = min(left, len(lines))
-            self._rest = lines[taken:]
+            self._rest = lines[taken:] if taken < len(lines) else None
             left -= taken
-            yield lines[:taken]
+            yield lines[:taken] if self._rest else lines
 
-    def _read(self, file: BinaryIO, dialect: Dialect, line_number: int) -> Iterator[Lines]:
-        for text in self._whole_lines(file, dialect):
+    def _next_block(self) -> Lines | None:
+        dialect = self._dialect
+        while text := self._whole_lines():
             # C programs sometimes leave one null at the end.
             if b"\0" in text and text.count(b"\0") > 1:
                 raise ReadError(NOT_TEXT)
             text = dialect.clean(text) if dialect.clean else text
             text = text if text.endswith(b"\n") else text + b"\n"
-            lines, count = tokenize(text, dialect, line_number, compile=self._compile)
-            line_number += count
+            lines, count = tokenize(text, dialect, self._line_number, compile=self._compile)
+            self._line_number += count
             if len(lines):
-                yield lines
+                return lines
+        return None
 
-    def _whole_lines(self, file: BinaryIO, dialect: Dialect) -> Iterator[bytes]:
-        rest = file.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+    def _whole_lines(self) -> bytes:
+        file = self._file
         # Ending on a whole line, as most blocks then do, spares a copy.
         while block := file.read(TEXT_BLOCK_BYTES) + file.readline(TEXT_BLOCK_BYTES // 64):
             if block.endswith(b"\r"):
                 block += file.read(1)
-            block = unix_lines(rest + block)
+            block = unix_lines(self._unfinished_line + block)
             end = block.rfind(b"\n") + 1
             # In OBJ, a backslash joins a line to the next.
             while block.endswith(b"\\\n", 0, end):
                 end = block.rfind(b"\n", 0, end - 1) + 1
             # A cell in quotes may run on into the next block.
-            quote = block.rfind(b'"', 0, end) if dialect.quoted else -1
+            quote = block.rfind(b'"', 0, end) if self._dialect.quoted else -1
             if quote >= 0 and block.count(b'"', 0, end) % 2:
                 end = block.rfind(b"\n", 0, quote) + 1 or end
-            rest = block[end:]
-            limits.LINE_BYTES.check(len(rest))
+            self._unfinished_line = block[end:]
+            limits.LINE_BYTES.check(len(self._unfinished_line))
             if end:
-                yield block[:end]
-        if rest.strip():
-            self.ends_in_newline = False
-            yield unix_lines(rest)
+                return block[:end]
+        last, self._unfinished_line = self._unfinished_line, b""
+        if not last.strip():
+            return b""
+        self.ends_in_newline = False
+        return last
 
 
 def unix_lines(text: bytes) -> bytes:
@@ -274,7 +296,7 @@ def tokenize(
     first = np.zeros(len(line_ends), dtype=np.intp)
     first[1:] = line_ends[:-1]
     widths = line_ends - first
-    if not widths.all():
+    if np.count_nonzero(widths) < len(widths):
         first, widths = first[widths > 0], widths[widths > 0]
     return Lines(text, dialect, line_number, starts, ends, values, first, widths), len(line_ends)
 

@@ -1,6 +1,13 @@
-"""E57 scans, streamed through libE57Format. A file's scans are posed and read as one cloud."""
+"""E57 scans, streamed through libE57Format. A file's scans are posed and read as one cloud.
 
+That library takes milliseconds to open a file. The e57 package does not, but it cannot stream and
+has no messages for damage, so it gets the first try at small files only.
+"""
+
+import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +20,54 @@ from pointspeak.io.faults import Objects, ReadError, cut_short
 from pointspeak.io.isolation import isolated, still_working
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.scenes import rotations
+from pointspeak.shape import Shape
 
 _CARTESIAN = ("cartesianX", "cartesianY", "cartesianZ")
 _SPHERICAL = ("sphericalRange", "sphericalAzimuth", "sphericalElevation")
 _COLOR = ("colorRed", "colorGreen", "colorBlue")
 _BLOCK_ROWS = 2**16
+_SMALL_BYTES, _SMALL_POINTS = 2**20, 10**5
+_RECORD_COUNT = re.compile(r"""recordCount\s*=\s*["'](\d{0,20})""")
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
-        start = file.read(24)
+    with path.open("rb", buffering=0) as file:
+        start, size = file.read(24), file.seek(0, os.SEEK_END)
     if not start.startswith(b"ASTM-E57"):
         raise ReadError("it is not an E57 file")
-    declared, size = int.from_bytes(start[16:], "little"), path.stat().st_size
-    if declared > size:
+    if (declared := int.from_bytes(start[16:], "little")) > size:
         raise cut_short(declared, size, "bytes")
-    yield from isolated(_read, path, options)
+    return isolated(_read_small if size <= _SMALL_BYTES else _read, path, options)
+
+
+def _read_small(path: Path, options: ReadOptions) -> Objects:
+    with suppress(BaseException):  # A Rust panic is no Exception.
+        if shape := _read_at_once(str(path)):
+            return iter([shape])
+    return _read(path, options)
+
+
+def _read_at_once(path: str) -> Shape | None:
+    """None unless each record that the file declares comes back, with its colour if it has one."""
+    import e57
+
+    description = e57.raw_xml(path)
+    # The package makes room for as many points as are declared.
+    declared = sum(map(int, _RECORD_COUNT.findall(description)))
+    if not 0 < declared <= _SMALL_POINTS:
+        return None
+    scans = e57.read_points(path)
+    if len(scans.points) != declared:
+        return None
+    if _COLOR[0] not in description:
+        return build_cloud([Chunk(scans.points)])
+    # It paints a scan without colours by intensity, and scales colours by their declared range.
+    is_painted = description.count(f"<{_COLOR[0]} ") == description.count("<prototype ")
+    scaled = scans.color * 255
+    colors = np.rint(scaled)
+    if not is_painted or len(colors) != declared or np.abs(scaled - colors).max() > 1e-3:
+        return None
+    return build_cloud([Chunk(scans.points, colors.astype(np.uint8))])
 
 
 def _read(path: Path, options: ReadOptions) -> Objects:

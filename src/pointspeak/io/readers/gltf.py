@@ -13,11 +13,12 @@ from pointspeak.arrays import Doubles, Pixels
 from pointspeak.io import limits
 from pointspeak.io.colors import linear_to_srgb, to_bytes
 from pointspeak.io.faults import Objects, ReadError
+from pointspeak.io.files import bytes_left
 from pointspeak.io.meshes import Mesh, build_mesh
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.polygons import fan, strip_triangles
 from pointspeak.io.readers.gltf_data import Gltf, Json
-from pointspeak.io.scenes import place, rotations, walk
+from pointspeak.io.scenes import UNMOVED, place, rotations, walk
 from pointspeak.io.textures import read_texture
 
 _DRACO = "KHR_draco_mesh_compression"
@@ -26,10 +27,15 @@ _MOVES = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)
 
 
 def read(path: Path, options: ReadOptions, *, is_child: bool = False) -> Objects:
-    limits.UNPACKED_BYTES.check(path.stat().st_size)
-    gltf = Gltf(path.read_bytes(), path)
-    primitives = (one for mesh in gltf.document.get("meshes", []) for one in mesh["primitives"])
-    if not is_child and any(_extension(primitive, _DRACO) for primitive in primitives):
+    with path.open("rb", buffering=0) as file:
+        limits.UNPACKED_BYTES.check(bytes_left(file))
+        # Most files name the extension early, which spares parsing them here as well.
+        has_draco = not is_child and _DRACO.encode() in file.read(4096)
+        if not has_draco:
+            file.seek(0)
+            gltf = Gltf(file.read(), path)
+            has_draco = not is_child and _has_draco(gltf)
+    if has_draco:
         from pointspeak.io.isolation import isolated
 
         yield from isolated(_read_in_child, path, options)
@@ -39,6 +45,11 @@ def read(path: Path, options: ReadOptions, *, is_child: bool = False) -> Objects
 
 def _read_in_child(path: Path, options: ReadOptions) -> Objects:
     return read(path, options, is_child=True)
+
+
+def _has_draco(gltf: Gltf) -> bool:
+    meshes = gltf.document.get("meshes", [])
+    return any(_extension(one, _DRACO) for mesh in meshes for one in mesh["primitives"])
 
 
 def scene_mesh(gltf: Gltf) -> Mesh:
@@ -68,7 +79,7 @@ def _placements(gltf: Gltf) -> dict[int, Doubles]:
     document = gltf.document
     nodes = document.get("nodes", [])
     if not nodes:
-        return {index: np.eye(4)[None] for index in range(len(document.get("meshes", [])))}
+        return dict.fromkeys(range(len(document.get("meshes", []))), UNMOVED[None])
     if document.get("scenes"):
         roots = gltf.get("scenes", document.get("scene", 0)).get("nodes", [])
     else:
@@ -101,7 +112,7 @@ def _local_transform(node: Json) -> Doubles:
     if "matrix" in node:
         return np.array(node["matrix"], dtype=np.float64).reshape(4, 4).T
     moves = {name: [node[name]] for name in _MOVES if name in node}
-    return _compose(moves)[0] if moves else np.eye(4)
+    return _compose(moves)[0] if moves else UNMOVED
 
 
 def _compose(moves: dict[str, Any]) -> Doubles:

@@ -55,7 +55,10 @@ def _read(path: Path, options: ReadOptions) -> Objects:
         chunks = _chunks(reader, field, has_color="red" in names)
         # The stored integers are exact, so only the points that are kept need scaling.
         results = build_clouds(
-            chunks, split=field is not None, scale=header.scales, offset=header.offsets
+            chunks,
+            split=field is not None,
+            scale=header.scales.tolist(),
+            offset=header.offsets.tolist(),
         )
         yield from map(from_degrees, results) if _is_in_degrees(header) else results
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pointspeak.io import limits
 from pointspeak.io.batches import read_array
 from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.files import bytes_left, open_file
 from pointspeak.io.options import ReadOptions
-from pointspeak.io.records import bytes_left
 
 # NumPy's own limit is 10,000.
 _HEADER_BYTES = 10_240
@@ -62,7 +62,7 @@ class StoredArray:
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         array = StoredArray(file, bytes_left(file))
         if array.dtype.hasobject:
             raise ReadError("it holds pickled Python objects, which are unsafe to load")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk, group_rows
 from pointspeak.io.faults import Objects, ReadError
+from pointspeak.io.files import open_file
 from pointspeak.io.meshes import Mesh, build_mesh, joined_chunks
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.polygons import triangulate
@@ -44,7 +45,7 @@ class _Contents:
 
 def read(path: Path, options: ReadOptions) -> Objects:
     contents = _Contents()
-    with path.open("rb") as file:
+    with open_file(path) as file:
         text = TextFile(file, Dialect(also_blank=b"/", clean=_clean))
         for lines in text:
             ends_in_a_face = _add(contents, lines)

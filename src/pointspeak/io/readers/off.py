@@ -11,6 +11,7 @@ from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk, build_cloud
 from pointspeak.io.colors import UNPAINTED, to_bytes
 from pointspeak.io.faults import Objects, ReadError
+from pointspeak.io.files import open_file
 from pointspeak.io.headers import parse_count
 from pointspeak.io.meshes import Mesh, build_mesh, joined_chunks
 from pointspeak.io.options import ReadOptions
@@ -22,7 +23,7 @@ _HEADER = re.compile(r"(?:(?:ST)?(?P<flags>[CN]*)OFF|(?=\d))\s*(?P<counts>.*)", 
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         text = TextFile(file, Dialect(clean=without_comments))
         header = _HEADER.fullmatch(" ".join(_next_words(text)))
         if not header or header["counts"].upper().startswith("BINARY"):

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,60 +13,51 @@ from pointspeak.io import limits
 from pointspeak.io.bounds import BLOCK_ROWS
 from pointspeak.io.clouds import build_clouds
 from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.files import bytes_left, open_file
 from pointspeak.io.headers import parse_count, read_header
 from pointspeak.io.options import ReadOptions
-from pointspeak.io.records import (
-    as_records,
-    bytes_left,
-    named_layout,
-    record_chunks,
-    stream_records,
-)
+from pointspeak.io.readers import lzf
+from pointspeak.io.records import as_records, named_layout, record_chunks, stream_records
 from pointspeak.io.tokens import Dialect, TextFile, without_comments
 
 _TYPES = ("f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
-# Three bytes of LZF stand for at most 264.
-_BEST_COMPRESSION = 88
+_DIALECT = Dialect(clean=without_comments)
 
 
-def read(path: Path, options: ReadOptions, *, is_child: bool = False) -> Objects:
-    with path.open("rb") as file:
-        lines = read_header(file, rb"data[ \t]+\w+", "PCD")
-        header = {words[0].upper(): words[1:] for words in lines if words}
-        dtype, count, encoding = _record(header), _count(header), header["DATA"][0].lower()
+def read(path: Path, options: ReadOptions) -> Objects:
+    with open_file(path) as file:
+        lines = read_header(file, rb"data[ \t]+\w+", "PCD").decode(errors="replace").split("\n")
+        header = {words[0].upper(): words[1:] for words in map(str.split, lines) if words}
+        fields = header.get("FIELDS") or header.get("COLUMNS") or []
+        dtype = _record(
+            tuple(fields),
+            tuple(header.get("SIZE", "4" * len(fields))),
+            tuple(header.get("TYPE", "F" * len(fields))),
+            tuple(header.get("COUNT", "1" * len(fields))),
+        )
+        count, encoding = _count(header), header["DATA"][0].lower()
         names = dtype.names or ()
-        layout = named_layout(names, options)
+        layout = named_layout(names, options.split_by)
         wanted = list(dict.fromkeys(names[column] for column in layout.used))
         match encoding:
             case "ascii":
-                text = TextFile(file, Dialect(clean=without_comments), len(lines) + 1)
+                text = TextFile(file, _DIALECT, len(lines))
                 blocks = _text_records(text, dtype, count, wanted)
             case "binary":
                 blocks = stream_records(file, dtype, count)
-            case "binary_compressed" if is_child:
-                blocks = _compressed_records(file, dtype, count, wanted)
             case "binary_compressed":
-                from pointspeak.io.isolation import isolated
-
-                yield from isolated(_read_in_child, path, options)
-                return
+                blocks = _compressed_records(file, dtype, count, wanted)
             case _:
                 raise ReadError(f"its header names the unknown encoding {encoding[:40]!r}")
         chunks = record_chunks(blocks, names, layout)
         yield from build_clouds(chunks, split=layout.instance is not None)
 
 
-def _read_in_child(path: Path, options: ReadOptions) -> Objects:
-    return read(path, options, is_child=True)
-
-
-def _record(header: dict[str, list[str]]) -> np.dtype[Any]:
-    names = header.get("FIELDS") or header.get("COLUMNS") or []
+@lru_cache(maxsize=16)
+def _record(
+    names: tuple[str, ...], sizes: tuple[str, ...], kinds: tuple[str, ...], counts: tuple[str, ...]
+) -> np.dtype[Any]:
     limits.FIELDS.check(len(names))
-    sizes, kinds, counts = (
-        header.get(key, [default] * len(names))
-        for key, default in (("SIZE", "4"), ("TYPE", "F"), ("COUNT", "1"))
-    )
     if not len(names) == len(sizes) == len(kinds) == len(counts):
         raise ReadError("FIELDS, SIZE, TYPE and COUNT in its header differ in length")
     fields: dict[str, Any] = {}
@@ -108,8 +100,6 @@ def _text_records(
 def _compressed_records(
     file: BinaryIO, dtype: np.dtype[Any], count: int, wanted: list[str]
 ) -> Iterator[NDArray[Any]]:
-    import lzf
-
     if bytes_left(file) < 8:
         raise cut_short(count, 0, "points")
     packed, unpacked = struct.unpack("<II", file.read(8))
@@ -119,11 +109,9 @@ def _compressed_records(
     if unpacked != count * dtype.itemsize:
         fields = {name: kind for name, kind in fields.items() if name.split()[0] != "_"}
     expected = count * sum(kind.itemsize for kind in fields.values())
-    if unpacked != expected or unpacked > packed * _BEST_COMPRESSION:
+    if unpacked != expected or unpacked > packed * lzf.BEST_COMPRESSION:
         raise ReadError(f"its compressed data cannot hold the {count:,} points that it declares")
     data = lzf.decompress(file.read(packed), unpacked)
-    if data is None or len(data) != unpacked:
-        raise ReadError("its compressed data is damaged")
     # Each field's values for all the points come together.
     columns, offset = {}, 0
     for name, kind in fields.items():

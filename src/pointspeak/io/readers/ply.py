@@ -1,6 +1,6 @@
 """PLY: clouds, Gaussian splats and meshes, as text or binary."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,36 +13,39 @@ from pointspeak.io import limits
 from pointspeak.io.clouds import build_clouds, group_rows
 from pointspeak.io.columns import find_color, find_column
 from pointspeak.io.faults import Objects, ReadError, as_item
+from pointspeak.io.files import open_file
 from pointspeak.io.folders import companion
 from pointspeak.io.meshes import Mesh, build_mesh
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.polygons import Triangles, strip_triangles, triangulate
 from pointspeak.io.readers import splats
-from pointspeak.io.readers.ply_elements import Block, Element, PlyFile, Ragged
+from pointspeak.io.readers.ply_elements import Block, PlyFile, Ragged
+from pointspeak.io.readers.ply_header import Element
 from pointspeak.io.records import named_layout, record_chunks, side_by_side
 from pointspeak.io.scenes import join
 from pointspeak.io.textures import read_texture
 from pointspeak.shape import Shape
 
 _UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+_SPLAT_NAMES = frozenset({"opacity", "scale_0", "rot_0"})
 _INDEX_NAMES = ("vertex_indices", "vertex_index")
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         ply = PlyFile(file)
-        present = {element.name: element for element in ply.elements if element.count}
+        present = {element.name: element for element in ply.elements if element.size}
         vertices = present.get("vertex")
         faces = present.get("face") or present.get("tristrips")
         if vertices is None:
             raise ReadError("it holds no points")
         if faces is not None:
             yield from _read_mesh(path, ply, vertices, faces, options)
-        elif "packed_position" in vertices.names and "chunk" in present:
+        elif "packed_position" in vertices.row.names and "chunk" in present:
             if options.split_by is not None:
                 raise ReadError("compressed splats have no fields for --split-by to use")
-            limits.VERTICES.check(vertices.count)
-            wanted = {"vertex": vertices.names, "chunk": present["chunk"].names}
+            limits.VERTICES.check(vertices.size)
+            wanted = {"vertex": vertices.row.names, "chunk": present["chunk"].row.names}
             blocks = _read_whole(ply, wanted)
             yield splats.build(splats.unpack(blocks["vertex"].records, blocks["chunk"].records))
         else:
@@ -50,8 +53,8 @@ def read(path: Path, options: ReadOptions) -> Objects:
 
 
 def _read_cloud(ply: PlyFile, vertices: Element, options: ReadOptions) -> Objects:
-    names = vertices.names
-    layout = named_layout(names, options)
+    names = vertices.row.names
+    layout = named_layout(names, options.split_by)
     wanted = {names[column] for column in layout.used} | {"opacity"}
 
     def blocks() -> Iterator[NDArray[Any]]:
@@ -61,7 +64,7 @@ def _read_cloud(ply: PlyFile, vertices: Element, options: ReadOptions) -> Object
                 if element is vertices:
                     yield block.records
 
-    if {"opacity", "scale_0", "rot_0"} <= set(names) and layout.instance is None:
+    if _SPLAT_NAMES.issubset(names) and layout.instance is None:
         yield splats.build(
             (chunk, 1 / (1 + np.exp(-records["opacity"])))
             for records in blocks()
@@ -75,14 +78,14 @@ def _read_cloud(ply: PlyFile, vertices: Element, options: ReadOptions) -> Object
 def _read_mesh(
     path: Path, ply: PlyFile, vertices: Element, faces: Element, options: ReadOptions
 ) -> Objects:
-    names = vertices.names
-    layout = named_layout(names, ReadOptions())
+    names = vertices.row.names
+    layout = named_layout(names, None)
     field = None
     if options.split_by is not None:
-        field = [*names, *faces.names][find_column(options.split_by, names + faces.names)]
-    uv_names = next((pair for pair in _UV_NAMES if ply.textures and set(pair) <= set(names)), ())
-    color_names = [faces.names[column] for column in find_color(faces.names) or ()]
-    list_names = [one.name for one in faces.properties if one.length_kind is not None]
+        field = [*names, *faces.row.names][find_column(options.split_by, names + faces.row.names)]
+    uv_names = next(filter(set(names).issuperset, _UV_NAMES), ()) if ply.textures else ()
+    color_names = [faces.row.names[column] for column in find_color(faces.row.names) or ()]
+    list_names = faces.row.list_names
     index_name = next((name for name in (*_INDEX_NAMES, *list_names) if name in list_names), None)
     if index_name is None:
         raise ReadError("its faces have no list of vertices")
@@ -153,11 +156,11 @@ def _with_corner_uv(
     )
 
 
-def _read_whole(ply: PlyFile, wanted: dict[str, list[str]]) -> dict[str, Block]:
+def _read_whole(ply: PlyFile, wanted: Mapping[str, Sequence[str]]) -> dict[str, Block]:
     whole = {}
     for element in ply.elements:
         if element.name in wanted:
-            (limits.TRIANGLES if element.name == "face" else limits.VERTICES).check(element.count)
+            (limits.TRIANGLES if element.name == "face" else limits.VERTICES).check(element.size)
         blocks = list(ply.read(element, wanted.get(element.name, ())))
         if blocks and element.name in wanted:
             whole[element.name] = _joined(blocks)

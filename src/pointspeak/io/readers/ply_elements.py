@@ -1,7 +1,6 @@
 """The PLY container: a header, then elements whose rows hold numbers and lists of numbers."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -9,36 +8,16 @@ from numpy.typing import NDArray
 
 from pointspeak.io import limits
 from pointspeak.io.faults import ReadError, cut_short
-from pointspeak.io.headers import parse_count, read_header
+from pointspeak.io.files import bytes_left
+from pointspeak.io.headers import read_header
 from pointspeak.io.kernels import compiled, is_worth_compiling
 from pointspeak.io.polygons import check_sizes
-from pointspeak.io.records import as_records, bytes_left, stream_records
+from pointspeak.io.readers.ply_header import TEXT, Element, Row, parse_header
+from pointspeak.io.records import as_records, stream_records
 from pointspeak.io.tokens import Dialect, Lines, TextFile, spans
 
-_BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
-_TYPES = {
-    name: code
-    for code, names in {
-        "i1": "char int8",
-        "u1": "uchar uint8",
-        "i2": "short int16",
-        "u2": "ushort uint16",
-        "i4": "int int32",
-        "u4": "uint uint32",
-        "i8": "int64",
-        "u8": "uint64",
-        "f2": "half float16",
-        "f4": "float float32",
-        "f8": "double float64",
-    }.items()
-    for name in names.split()
-}
-
-
-class Property(NamedTuple):
-    name: str
-    kind: np.dtype[Any]
-    length_kind: np.dtype[Any] | None = None
+_DIALECT = Dialect()
+_NO_RECORDS = as_records({})
 
 
 class Ragged(NamedTuple):
@@ -55,94 +34,37 @@ class Block(NamedTuple):
     lists: dict[str, Ragged]
 
 
-@dataclass(slots=True)
-class Element:
-    name: str
-    count: int
-    properties: list[Property] = field(default_factory=list)
-
-    @property
-    def names(self) -> list[str]:
-        """Those of the properties that are not lists."""
-        return [one.name for one in self.properties if one.length_kind is None]
-
-    @property
-    def rows(self) -> str:
-        return {"vertex": "vertices", "face": "faces"}.get(self.name, f"rows of {self.name[:40]}")
-
-
 class PlyFile:
     """An open PLY file. Its elements must be read in order."""
 
     def __init__(self, file: BinaryIO) -> None:
         header = read_header(file, b"end_header", "PLY")
-        self.elements: list[Element] = []
-        self.textures: list[str] = []
+        self._order, self.elements, self.textures = parse_header(header.decode(errors="replace"))
         self._file = file
-        self._order = ""
-        lines = [words for words in header if words]
-        if lines[0][0].lower() != "ply":
-            raise ReadError("it is not a PLY file")
-        for keyword, *words in lines:
-            self._declare(keyword.lower(), words)
-        if not self._order:
-            raise ReadError("its header names no PLY format")
-        self._text = TextFile(file, Dialect(), len(header) + 1) if self._order == "=" else None
+        is_text = self._order == TEXT
+        self._text = TextFile(file, _DIALECT, header.count(b"\n") + 1) if is_text else None
 
     def read(self, element: Element, wanted: Collection[str]) -> Iterator[Block]:
         """Yield the next element's rows, with at least the wanted properties."""
-        if not element.count or not element.properties:
+        row = element.row
+        if not element.size or not row.properties:
             return
         if self._text:
-            for lines in self._text.take(element.count, element.rows):
-                yield _text_block(lines, element, wanted)
-        elif len(element.names) == len(element.properties):
-            dtype = np.dtype([(one.name, one.kind) for one in element.properties])
-            for records in stream_records(self._file, dtype, element.count, element.rows):
-                yield Block(records, {})
-        else:
+            for lines in self._text.take(element.size, element.rows):
+                yield _even_text_block(lines, row) or _text_block(lines, element, wanted)
+        elif row.list_names:
             yield from self._binary_lists(element, wanted)
-
-    def _declare(self, keyword: str, words: list[str]) -> None:
-        match keyword, words:
-            case "format", [name, *_]:
-                self._order = _BYTE_ORDERS.get(name.lower(), "")
-            case "comment", [tag, *name] if tag.lower() == "texturefile":
-                self.textures.append(" ".join(name))
-            case "element", [name, count]:
-                self.elements.append(Element(name.lower(), parse_count(count, name[:40])))
-            case "property", ["list", length, kind, name] if self.elements:
-                length_kind = self._kind(length)
-                if length_kind.kind == "f" or length_kind.itemsize > 4:
-                    raise ReadError(f"its header gives a list a length of type {length}")
-                self._add(Property(name, self._kind(kind), length_kind))
-            case "property", [kind, *name] if name and self.elements:
-                self._add(Property(" ".join(name), self._kind(kind)))
-            case "element" | "property", _:
-                raise ReadError(f"its header has a damaged line: {keyword} {' '.join(words)[:60]}")
-
-    def _kind(self, name: str) -> np.dtype[Any]:
-        if name.lower() not in _TYPES:
-            raise ReadError(f"its header has the unknown type {name[:40]!r}")
-        return np.dtype(self._order + _TYPES[name.lower()])
-
-    def _add(self, new: Property) -> None:
-        properties = self.elements[-1].properties
-        limits.FIELDS.check(len(properties) + 1)
-        if any(one.name == new.name for one in properties):
-            new = new._replace(name=f"{new.name} {len(properties)}")
-        properties.append(new)
+        else:
+            for records in stream_records(self._file, row.stored, element.size, element.rows):
+                yield Block(records, {})
 
     def _binary_lists(self, element: Element, wanted: Collection[str]) -> Iterator[Block]:
-        layout = [
-            (one.length_kind.itemsize if one.length_kind else 0, one.kind.itemsize)
-            for one in element.properties
-        ]
+        layout = element.row.sizes
         start, size = self._file.tell(), bytes_left(self._file)
         least_row = sum(length or value for length, value in layout)
-        if element.count * least_row > size:
+        if element.size * least_row > size:
             raise ReadError(
-                f"the file is cut short: it is too small for its {element.count:,} {element.rows}"
+                f"the file is cut short: it is too small for its {element.size:,} {element.rows}"
             )
         limits.UNPACKED_BYTES.check(size)
         data = self._file.read()
@@ -155,23 +77,48 @@ class PlyFile:
             else:
                 used = _walk_lists(data, layout, self._order == ">", offsets)
             if used < 0:
-                raise cut_short(element.count, -1 - used, element.rows)
+                raise cut_short(element.size, -1 - used, element.rows)
             return offsets, used
 
         first_row, row_bytes = walk(1)
-        used = row_bytes * element.count
+        used = row_bytes * element.size
         block = _even_block(data, element, first_row[0].tolist(), row_bytes, wanted)
         if block is None:
-            offsets, used = walk(element.count)
+            offsets, used = walk(element.size)
             block = _uneven_block(data, element, offsets, wanted)
         self._file.seek(start + used)
         yield block
 
 
+def _even_text_block(lines: Lines, row: Row) -> Block | None:
+    """A short cut for what most files have: rows of numbers alone, or of one even list."""
+    if (row.list_names and len(row.properties) > 1) or (grid := lines.grid()) is None:
+        return None
+    if not row.list_names:
+        return Block(grid.view(row.parsed)[:, 0], {}) if grid.shape[1] == len(row.names) else None
+    whole = grid.astype(np.int32)
+    lengths = whole[:, 0]
+    if np.count_nonzero(whole != grid) or np.count_nonzero(lengths != grid.shape[1] - 1):
+        return None
+    values = _packed(whole, len(whole), 4, whole.strides[0], whole.dtype, grid.shape[1] - 1)
+    return Block(_NO_RECORDS, {row.list_names[0]: Ragged(lengths.copy(), values)})
+
+
+def _packed(
+    data: Any, rows: int, offset: int, row_bytes: int, kind: np.dtype[Any], length: int
+) -> NDArray[Any]:
+    """Gather a list of `length` values from each row."""
+    if not length:
+        return np.empty(0, kind)
+    # Each list is copied as one opaque item, which is several times faster.
+    item = f"V{length * kind.itemsize}"
+    return np.ndarray(rows, item, data, offset, (row_bytes,)).copy().view(kind)
+
+
 def _text_block(lines: Lines, element: Element, wanted: Collection[str]) -> Block:
     singles, lists = {}, {}
     at, ends = lines.first, lines.first + lines.widths
-    for name, kind, length_kind in element.properties:
+    for name, kind, length_kind in element.row.properties:
         if length_kind is None:
             if name in wanted:
                 singles[name] = at
@@ -227,26 +174,24 @@ def _even_block(
     data: bytes, element: Element, offsets: list[int], row_bytes: int, wanted: Collection[str]
 ) -> Block | None:
     """View rows whose lists are all as long as the first row's; None if they are not."""
-    if row_bytes * element.count > len(data):
+    if row_bytes * element.size > len(data):
         return None
     singles, lists = {}, {}
-    for (name, kind, length_kind), offset in zip(element.properties, offsets, strict=True):
-        column = np.ndarray(element.count, length_kind or kind, data, offset, (row_bytes,))
+    for (name, kind, length_kind), offset in zip(element.row.properties, offsets, strict=True):
+        column = np.ndarray(element.size, length_kind or kind, data, offset, (row_bytes,))
         if length_kind is None:
             if name in wanted:
                 singles[name] = column
             continue
         lengths = column.copy()
-        check_sizes(lengths[:1])
-        if (lengths != lengths[0]).any():
+        length = lengths.item(0)
+        if length < 0 or np.count_nonzero(lengths != length):
             return None
         if name in wanted:
-            # Each list is copied as one opaque item, which is several times faster.
-            item = np.dtype((np.void, int(lengths[0]) * kind.itemsize))
-            packed = np.ndarray(len(lengths), item, data, offset + lengths.itemsize, (row_bytes,))
-            values = packed.copy().view(kind) if lengths[0] else np.empty(0, kind)
+            start = offset + lengths.itemsize
+            values = _packed(data, len(lengths), start, row_bytes, kind, length)
             lists[name] = Ragged(lengths, values)
-    return Block(as_records(singles), lists)
+    return Block(as_records(singles) if singles else _NO_RECORDS, lists)
 
 
 def _uneven_block(
@@ -256,7 +201,7 @@ def _uneven_block(
         return np.ndarray(max(0, len(data) - kind.itemsize + 1), kind, data, 0, (1,))[places]
 
     singles, lists = {}, {}
-    for (name, kind, length_kind), at in zip(element.properties, offsets.T, strict=True):
+    for (name, kind, length_kind), at in zip(element.row.properties, offsets.T, strict=True):
         if name in wanted and length_kind is None:
             singles[name] = gather(kind, at)
         elif name in wanted and length_kind is not None:

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
+from pointspeak.extras import require_extra
 from pointspeak.io import limits
 from pointspeak.io.faults import Objects, ReadError
 from pointspeak.io.isolation import isolated, still_working
@@ -27,8 +27,7 @@ _SECONDS_A_MEGABYTE = 30
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    if find_spec("cascadio") is None:
-        raise ReadError('STEP files need an extra: run `pip install ".[step]"` in a clone')
+    require_extra("step", "reading STEP", "cascadio")
     limits.STEP_BYTES.check(path.stat().st_size)
     return isolated(_read, path, options)
 

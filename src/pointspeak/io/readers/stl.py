@@ -10,20 +10,23 @@ from numpy.typing import NDArray
 
 from pointspeak.io import limits
 from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.files import bytes_left, open_file
+from pointspeak.io.kernels import compiled
 from pointspeak.io.meshes import Mesh, build_mesh, separate_faces
 from pointspeak.io.options import ReadOptions
-from pointspeak.io.records import bytes_left, stream_records
+from pointspeak.io.records import stream_records
 from pointspeak.io.tokens import Dialect, Lines, Positions, TextFile
 
 _HEADER_BYTES = 84
 _TRIANGLE = np.dtype([("normal", "V12"), ("corners", "V36"), ("color", "<u2")])
-_ENDING = re.compile(rb"end\s?solid[^\n]*[\s\0\x1a]*\Z", re.IGNORECASE)
+_ENDING = re.compile(rb"end\s?solid[^\n]*[\s\0\x1a]*\Z")
 # What exporters leave in the colour field when they mean nothing by it.
 _UNSET_COLORS = (0xFFFF, 0xCCCC)
+_D, _E, _P, _S, _V, _X = b"depsvx"
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         size = bytes_left(file)
         start = file.read(512)
         declared = int.from_bytes(start[80:_HEADER_BYTES], "little")
@@ -75,37 +78,56 @@ def _face_colors(packed: NDArray[np.uint16], header: bytes) -> NDArray[Any] | No
 
 
 def _text(file: BinaryIO) -> NDArray[Any]:
-    blocks, loops, ending = [np.empty((0, 3))], 0, b""
+    blocks, loops, ending = [], 0, b""
     for lines in TextFile(file, Dialect()):
-        letters = lines.data.take(lines.starts) | 32
-        tokens, closers, openers = (np.flatnonzero(letters == letter) for letter in b"ves")
-        tokens = _find(lines, tokens, b"vertex")
-        loops += len(_find(lines, closers, b"endloop"))
+        tokens, solids, new_loops = _keywords(lines)
+        loops += new_loops
         limits.TRIANGLES.check(loops)
-        for token in (*_find(lines, openers, b"solid"), *_find(lines, closers, b"endsolid")):
-            tokens = _outside_name(lines, tokens, token)
+        for solid in solids:
+            tokens = _outside_name(lines, tokens, solid)
         if len(tokens) and tokens[-1] + 3 >= len(lines.starts):
             raise lines.fault(tokens[-1], "the file is cut short in a vertex")
         # Setting the bit for lower case leaves digits and signs below the letters.
-        after = tokens[: tokens.searchsorted(len(letters) - 4)] + 4
-        if (is_extra := letters.take(after) < ord("a")).any():
+        after = tokens[: tokens.searchsorted(len(lines.starts) - 4)] + 4
+        if (is_extra := lines.data.take(lines.starts.take(after)) | 32 < ord("a")).any():
             raise lines.fault(after[is_extra.argmax()], "a vertex has more than three values")
-        blocks.append(lines.numbers(np.stack([tokens + 1, tokens + 2, tokens + 3], axis=1)))
-        ending = lines.text[-4096:]
+        blocks.append(lines.numbers(np.add.outer((1, 2, 3), tokens)))
+        ending = lines.text[-4096:].lower()
     if not _ENDING.search(ending):
         raise ReadError("the file is cut short: it does not end with 'endsolid'")
-    points = np.concatenate(blocks)
+    points = np.concatenate(blocks, axis=1).T
     if len(points) != 3 * loops:
         raise ReadError(f"it has {len(points):,} vertices for {loops:,} facets, not three for each")
     return points
 
 
-def _find(lines: Lines, tokens: Positions, word: bytes) -> Positions:
-    """Of the tokens that begin as a keyword does, those that are it, in either case."""
-    starts = lines.starts.take(tokens)
-    is_match = lines.data.take(starts + len(word) - 1, mode="clip") | 32 == word[-1]
-    is_match &= lines.ends.take(tokens) - starts == len(word)
-    return tokens if is_match.all() else tokens.compress(is_match)
+def _keywords(lines: Lines) -> tuple[Positions, Positions, int]:
+    """The tokens that are "vertex", those that are "solid" or "endsolid", and the "endloop"s."""
+    vertices, solids = np.empty((2, len(lines.starts)), dtype=np.intp)
+    arrays: tuple[Any, ...] = (lines.data, lines.starts, lines.ends, vertices, solids)
+    if lines.values is None:
+        counts = _find_keywords(*map(memoryview, arrays))
+    else:
+        counts = compiled(_find_keywords)(*arrays)
+    return vertices[: counts[0]], solids[: counts[1]], counts[2]
+
+
+def _find_keywords(text: Any, starts: Any, ends: Any, vertices: Any, solids: Any) -> Any:
+    """A word is known by its length and its first and last letters, in either case."""
+    vertex_count = solid_count = loop_count = 0
+    for token in range(len(starts)):
+        first = text[starts[token]] | 32
+        if first >= _E:
+            word = (first, ends[token] - starts[token], text[ends[token] - 1] | 32)
+            if word == (_V, 6, _X):
+                vertices[vertex_count] = token
+                vertex_count += 1
+            elif word == (_E, 7, _P):
+                loop_count += 1
+            elif word == (_S, 5, _D) or word == (_E, 8, _D):
+                solids[solid_count] = token
+                solid_count += 1
+    return vertex_count, solid_count, loop_count
 
 
 def _outside_name(lines: Lines, tokens: Positions, solid: int) -> Positions:

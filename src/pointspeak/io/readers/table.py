@@ -13,6 +13,7 @@ from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk, build_clouds, from_degrees
 from pointspeak.io.columns import plain_name
 from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.files import open_file
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.readers.table_layout import Table, sniff
 from pointspeak.io.tokens import NOT_TEXT, Lines, TextFile, parse_number, unix_lines
@@ -23,9 +24,9 @@ _SUMMARY = re.compile(r"\W*(grand )?(totals?|sum|mean|average)\W*", re.IGNORECAS
 
 
 def read(path: Path, options: ReadOptions) -> Objects:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         start = file.read(_SNIFF_BYTES)
-        if start.count(b"\0") > 1:
+        if b"\0" in start and start.count(b"\0") > 1:
             raise ReadError(NOT_TEXT)
         text = unix_lines(start.removeprefix(codecs.BOM_UTF8))
         if len(start) == _SNIFF_BYTES:

@@ -22,6 +22,7 @@ from pointspeak.io.columns import (
     may_be_position,
 )
 from pointspeak.io.faults import ReadError
+from pointspeak.io.kernels import is_worth_compiling
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.tokens import Dialect, Lines, tokenize, without_comments
 
@@ -31,6 +32,7 @@ type Row = list[str]
 _SEPARATORS = (b";", b"|", b"\t", None, b",")
 _SAMPLE_LINES = 12
 _MOST_TITLE_LINES = 200
+_MOST_LINES = 2 * _MOST_TITLE_LINES + 100
 _NUMBER = re.compile(
     r"[-+\u2212]?(\d[\d.,' \xa0\u202f]*\d|\d|[.,]\d+)\.?(e[-+]?\d+)?|-?nan|-?inf", re.I
 )
@@ -63,9 +65,12 @@ class Table:
 
 def sniff(start: bytes, suffix: str, options: ReadOptions) -> Table:
     """Study whole lines from the start of a file."""
-    # A spreadsheet's cell, in quotes, may run over several lines.
-    whole_rows = _LINE.findall(start + b"\n") if b'"' in start else (start + b"\n").splitlines(True)
-    lines = [row[:-1].replace(b"\n", b" ") for row in whole_rows[: 2 * _MOST_TITLE_LINES + 100]]
+    if b'"' in start:
+        # A spreadsheet's cell, in quotes, may run over several lines.
+        rows = [row[:-1] for row in _LINE.findall(start + b"\n")[:_MOST_LINES]]
+        lines = [row.replace(b"\n", b" ") for row in rows]
+    else:
+        lines = rows = start.split(b"\n", _MOST_LINES)[:_MOST_LINES]
     separator, usual = _find_separator(lines)
     width = Counter(map(len, usual)).most_common(1)[0][0]
     limits.FIELDS.check(width)
@@ -101,15 +106,19 @@ def sniff(start: bytes, suffix: str, options: ReadOptions) -> Table:
     dialect = Dialect(separator, decimal=decimal, grouped=grouped, quoted=True, clean=clean)
 
     color = chosen[3:] or find_color(names)
-    if position is None:
-        sample = _sample(tokenize(clean(body), dialect)[0], width)
+    if position is None and sum(is_numeric) == width == 3 and not header:
+        position = (0, 1, 2)
+    elif position is None:
+        sample = _sample(
+            tokenize(clean(body), dialect, compile=is_worth_compiling(len(body)))[0], width
+        )
         position = _guess_position(sample, is_numeric, header, suffix)
         if position == (0, 1, 2) and not header:
             color = guess_color(sample)
     instance = None if options.split_by is None else find_column(options.split_by, names)
     declared = int(counts[-1][:30]) if counts else None
     layout = Layout(position, color, instance)
-    skip = b"".join(whole_rows[: len(titles)]).count(b"\n")
+    skip = len(titles) + b"".join(rows[: len(titles)]).count(b"\n")
     return Table(dialect, layout, skip, declared, width, header, position == degrees)
 
 
