@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from scipy.spatial import ConvexHull
 
 from pointspeak.generated.parts import box, cushion, joined
 from pointspeak.render.camera import PICTURE_SIZE, Camera, View
 from pointspeak.render.mesh import MeshFigure, mesh_surface
+from pointspeak.render.polygons import draw_polygons
 from pointspeak.render.raster import FAR, rasterise
 from pointspeak.render.shading import CLAY
 from pointspeak.sampling import face_areas, surface_points
@@ -29,6 +31,29 @@ def test_raster_agrees_with_a_ray_for_each_pixel(seed):
 
     assert depth == pytest.approx(np.max(depths, axis=0), abs=1e-3)
     assert (nearest == np.where(depth > FAR, np.argmax(depths, axis=0), -1)).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_polygons_agree_with_a_ray_for_each_pixel(seed):
+    size, rng = 40, np.random.default_rng(seed)
+    rows, columns = (np.indices((size, size)) + 0.5) / size
+    polygons, depths, normals = [], [], []
+    for _ in range(6):
+        hull = ConvexHull(rng.uniform(-0.2, 0.9, 2) + rng.uniform(0, 0.5, (9, 2)))
+        outline = hull.points[hull.vertices][:: rng.choice([-1, 1])]
+        a, b, c = rng.normal(0, 0.5, 3)
+        # Each corner is there twice, and a polygon of two corners has nothing to draw.
+        polygons += [np.c_[outline, outline @ [a, b] + c].repeat(2, axis=0), rng.random((2, 3))]
+        inside = np.stack([columns, rows, np.ones_like(rows)], axis=-1) @ hull.equations.T < 0
+        depths.append(np.where(inside.all(axis=-1), a * columns + b * rows + c, FAR))
+        normals.append(np.array([1, *np.array([-a, -b, 1]) / np.hypot(np.hypot(a, b), 1)]))
+    surface, sizes = np.zeros((5, size, size), np.float32), np.int32(list(map(len, polygons)))
+
+    depth = draw_polygons(np.vstack(polygons, dtype=np.float32), sizes, surface)
+
+    assert depth == pytest.approx(np.max(depths, axis=0), abs=1e-4)
+    expected = np.array(normals)[np.argmax(depths, axis=0)] * (depth > FAR)[..., None]
+    assert surface[:4].transpose(1, 2, 0) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_square_seen_head_on_fills_the_frame_with_no_seam():

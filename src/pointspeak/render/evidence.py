@@ -8,7 +8,8 @@ from pointspeak.arrays import Floats
 from pointspeak.kernel import kernel
 from pointspeak.render.camera import PICTURE_SIZE, Camera
 from pointspeak.render.patches import Patches
-from pointspeak.render.raster import FAR, rasterise, resolve
+from pointspeak.render.polygons import draw_polygons
+from pointspeak.render.raster import FAR
 from pointspeak.render.shading import occlude
 
 EVIDENCE_SIZE = PICTURE_SIZE // 2
@@ -23,13 +24,11 @@ def evidence(patches: Patches, camera: Camera) -> tuple[Floats, Floats]:
     those on the front surface and 14 those before it, and 15 is their height over it.
     """
     channels = np.zeros((CHANNELS, EVIDENCE_SIZE, EVIDENCE_SIZE), np.float32)
-    layers = []
-    for corners, faces in (patches.smooth, patches.flat):
-        screen = camera.project(corners)
-        layers.append(resolve(screen, faces, *rasterise(screen, faces, EVIDENCE_SIZE), 1))
-    (smooth, depth), (flat, flat_depth) = layers
-    occlude(smooth, depth)
-    channels[:5], channels[5:9] = smooth, flat[:4]
+    depth, flat_depth = (
+        draw_polygons(camera.project(corners), sizes, surface)
+        for (corners, sizes), surface in ((patches.smooth, channels), (patches.flat, channels[5:]))
+    )
+    occlude(channels, depth)
     radius = patches.radius * camera.scale
     _add_depths(channels, depth, flat_depth, radius)
     _add_points(channels, camera.project(patches.points), depth, radius)

@@ -21,7 +21,8 @@ _SMOOTH_NEIGHBOURS = 14
 _LEAST_COPLANAR = 6
 _PLANE_TOLERANCE = 0.02  # of the neighbourhood's radius
 
-type Triangles = tuple[Floats, Indices]
+type Polygons = tuple[Floats, Indices]
+"""The corners of one polygon after another, and how many each has."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,8 +30,8 @@ class Patches:
     """A cloud with its mirror images, its two surfaces, and its neighbourhoods' usual radius."""
 
     points: Floats
-    smooth: Triangles
-    flat: Triangles
+    smooth: Polygons
+    flat: Polygons
     radius: float
 
     @classmethod
@@ -61,19 +62,18 @@ def _with_images(points: Floats, planes: list[tuple[int, float]]) -> Floats:
     return np.concatenate(copies)
 
 
-def _mirrored(triangles: Triangles, planes: list[tuple[int, float]]) -> Triangles:
-    corners, faces = triangles
-    all_faces = [faces + copy * len(corners) for copy in range(2 ** len(planes))]
-    return _with_images(corners, planes), np.concatenate(all_faces)
+def _mirrored(polygons: Polygons, planes: list[tuple[int, float]]) -> Polygons:
+    corners, sizes = polygons
+    return _with_images(corners, planes), np.tile(sizes, 2 ** len(planes))
 
 
 @kernel
-def _polygons(points: Floats, neighbours: Indices, radii: Floats, is_flat: bool) -> Triangles:
-    """For each neighbourhood, the convex hull of its members on their plane, as a fan."""
+def _polygons(points: Floats, neighbours: Indices, radii: Floats, is_flat: bool) -> Polygons:
+    """For each neighbourhood, the convex hull of its members on their plane."""
     count, width = neighbours.shape
     corners = np.empty((count * width, 3), np.float32)
-    faces = np.empty((count * width, 3), np.int32)
-    corner_count = face_count = 0
+    sizes = np.empty(count, np.int32)
+    corner_count = polygon_count = 0
     members, hull = np.empty(width, np.int32), np.empty(width, np.int32)
     plane, local = np.empty(6, np.float32), np.empty((3, width), np.float32)
     uses = np.zeros(len(points), np.int32)
@@ -101,17 +101,15 @@ def _polygons(points: Floats, neighbours: Indices, radii: Floats, is_flat: bool)
             x, y = points[member, 0] - plane[0], points[member, 1] - plane[1]
             z = points[member, 2] - plane[2]
             local[0, k], local[1, k] = x * ux + y * uy + z * uz, x * vx + y * vy + z * vz
-        for k in range(_wrap(local, size, hull)):
+        sizes[polygon_count] = _wrap(local, size, hull)
+        for k in range(sizes[polygon_count]):
             u, v = local[0, hull[k]], local[1, hull[k]]
             corners[corner_count, 0] = plane[0] + u * ux + v * vx
             corners[corner_count, 1] = plane[1] + u * uy + v * vy
             corners[corner_count, 2] = plane[2] + u * uz + v * vz
-            if k >= 2:
-                faces[face_count, 0], faces[face_count, 1] = corner_count - k, corner_count - 1
-                faces[face_count, 2] = corner_count
-                face_count += 1
             corner_count += 1
-    return corners[:corner_count], faces[:face_count]
+        polygon_count += 1
+    return corners[:corner_count], sizes[:polygon_count]
 
 
 @kernel
