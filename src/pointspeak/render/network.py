@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 from pointspeak.arrays import Floats
 from pointspeak.encoders.lazy import lazy
 from pointspeak.encoders.runtime import Network, compile_cached, ov
+from pointspeak.kernel import kernel
 from pointspeak.render import architecture
 from pointspeak.render.evidence import CHANNELS, EVIDENCE_SIZE
 
@@ -37,7 +38,10 @@ class _GraphLayers:
 
 def _build() -> ov.Model:
     evidence = op.parameter([1, CHANNELS, EVIDENCE_SIZE, EVIDENCE_SIZE], np.float32)
-    return ov.Model([architecture.surface_network(_GraphLayers(), evidence)], [evidence])
+    last = architecture.surface_network(_GraphLayers(), evidence)
+    # OpenVINO works with the channels last, and is slow to rearrange them: `_unfolded` does.
+    assert last.get_type_name() == "DepthToSpace"
+    return ov.Model([op.transpose(last.input_value(0), [0, 2, 3, 1])], [evidence])
 
 
 @lazy
@@ -49,7 +53,22 @@ def _network() -> Network:
 
 def recovered_surface(evidence: Floats) -> Floats:
     """`(CHANNELS, size, size)` evidence to a `(5, 2 * size, 2 * size)` surface."""
-    surface = _network()(evidence[None])[0]
-    # A steep ramp: the outline is smooth but sharp, and the background exactly blank.
-    surface[0] = np.clip(0.5 + 2.5 * surface[0], 0, 1)
+    blocks = _network()(evidence[None])
+    return _unfolded(blocks.reshape(EVIDENCE_SIZE, EVIDENCE_SIZE, 2, 2, -1))
+
+
+@kernel
+def _unfolded(blocks: Floats) -> Floats:
+    """`(size, size, 2, 2, channels)` to a surface, which is all zero where nothing is covered."""
+    size, channels = 2 * len(blocks), blocks.shape[4]
+    surface = np.zeros((channels, size, size), np.float32)
+    for row in range(size):
+        for column in range(size):
+            y, x, down, across = row >> 1, column >> 1, row & 1, column & 1
+            # A steep ramp: the outline is smooth but sharp, and the background exactly blank.
+            coverage = 0.5 + 2.5 * blocks[y, x, down, across, 0]
+            if coverage > 0:
+                surface[0, row, column] = min(coverage, 1)
+                for channel in range(1, channels):
+                    surface[channel, row, column] = blocks[y, x, down, across, channel]
     return surface
