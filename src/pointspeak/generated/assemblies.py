@@ -21,7 +21,7 @@ from pointspeak.generated.families import (
 )
 from pointspeak.generated.maker import Maker
 from pointspeak.generated.parts import Part
-from pointspeak.generated.variation import detailed, reshaped
+from pointspeak.generated.variation import detailed, laden, reshaped
 from pointspeak.shape import Shape
 
 type Family = Callable[[Maker], Part]
@@ -30,7 +30,7 @@ type Family = Callable[[Maker], Part]
 MADE: dict[Family, float] = {
     furniture.seat: 4, furniture.upholstered: 2, furniture.table: 3, furniture.bed: 1.5,
     furniture.storage: 3.5, furniture.basin: 1.5, furniture.toilet: 0.6, furniture.panel: 1.5,
-    furniture.steps: 1,
+    furniture.steps: 1, furniture.fixture: 1.5,
     household.open_vessel: 3, household.necked_vessel: 2.5, household.ornament: 1,
     household.lamp: 2.5, household.container: 3, household.cloth: 2, household.apparel: 2,
     devices.appliance: 3, devices.screen: 2, devices.gadget: 2, devices.stringed: 0.7,
@@ -52,6 +52,10 @@ LOOSE: dict[Family, float] = {
 }  # fmt: skip
 UPRIGHT = MADE | GROWN
 FAMILIES = UPRIGHT | LOOSE
+_BELONGINGS: tuple[Family, ...] = (
+    household.open_vessel, household.necked_vessel, household.container, devices.screen,
+    devices.gadget, nature.plant,
+)  # fmt: skip
 
 
 def random_object(rng: Generator) -> Shape:
@@ -67,7 +71,10 @@ def random_upright_object(rng: Generator) -> Shape:
 def built(family: Family, rng: Generator) -> Shape:
     """One member of a family, named after it."""
     m = Maker(rng)
-    part = reshaped(m, family(m))
+    part = family(m)
+    if family in {furniture.table, furniture.storage} and m.chance(0.15):
+        part = laden(m, part, [m.pick(*_BELONGINGS)(m) for _ in range(m.count(1, 2))])
+    part = reshaped(m, part)
     if family not in GROWN and m.chance(0.2):
         part = detailed(m, part)
     if family in LOOSE:

@@ -3,16 +3,16 @@
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from pointspeak.arrays import Doubles
 from pointspeak.generated import parts
 from pointspeak.generated.parts import NOTHING, Part, arc, curve, lathe, tube
 
-type Point = Sequence[float] | np.ndarray[Any, Any]
+type Point = Sequence[float] | Doubles
 
 
 class Maker:
@@ -21,7 +21,7 @@ class Maker:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
         self._dice = random.Random(int(rng.integers(2**63)))  # far quicker for single numbers
-        self.sides = self.pick(8, 12, 16, 16, 20, 24, 24, 24)
+        self.sides = self.pick(8, 12, 16, 24, 24, 32, 32, 40, 40)
         self.rounds = 1 if self.sides <= 12 else 2
         self._thin_sides = 6 if self.sides <= 12 else 10
         self._bevel = self.pick(0, 0, self.span(0.03, 0.3))
@@ -45,7 +45,7 @@ class Maker:
     def maybe(self, probability: float, part: Part) -> Part:
         return part if self.chance(probability) else NOTHING
 
-    def vary(self, values: ArrayLike, amount: float = 0.12) -> np.ndarray[Any, Any]:
+    def vary(self, values: ArrayLike, amount: float = 0.12) -> Doubles:
         """Each value scaled by its own random factor."""
         table = np.asarray(values, float)
         return table * self.rng.uniform(1 - amount, 1 + amount, table.shape)
@@ -67,7 +67,7 @@ class Maker:
         return parts.cushion(w, h, d, self.pick(0.2, 0.3, 0.45), min(self.sides, 16)).moved(x, y, z)
 
     def ball(self, w: float, h: float, d: float, x: float = 0, y: float = 0, z: float = 0) -> Part:
-        return parts.cushion(w, h, d, 1, min(self.sides, 16)).moved(x, y - h / 2, z)
+        return parts.cushion(w, h, d, 1, min(self.sides, 20)).moved(x, y - h / 2, z)
 
     def bead(self, radius: float, x: float = 0, y: float = 0, z: float = 0) -> Part:
         """A small ball of few faces."""
@@ -81,10 +81,10 @@ class Maker:
         return self.rod((x, y, z), (x, y, z + d), radius, sides=self.sides)
 
     def rod(self, a: Point, b: Point, radius: float, end: float = 0, sides: int = 0) -> Part:
-        return tube([a, b], [radius, end or radius], sides or self._thin_sides)
+        return tube(np.array([a, b]), [radius, end or radius], sides or self._thin_sides)
 
     def bar(self, a: Point, b: Point, width: float) -> Part:
-        return tube([a, b], width * 0.707, 4)
+        return tube(np.array([a, b]), width * 0.707, 4)
 
     def pipe(self, corners: ArrayLike, radius: float) -> Part:
         return tube(curve(corners, self.rounds), radius, self._thin_sides)
@@ -96,7 +96,7 @@ class Maker:
 
     def ring(self, radius: float, thickness: float) -> Part:
         """A torus about Y."""
-        return lathe(arc(0, 360, 7) * thickness + (radius, 0), self.sides)
+        return lathe(arc(0, 360, 5 + 2 * self.rounds) * thickness + (radius, 0), self.sides)
 
     def hoop(self, radius: float, thickness: float) -> Part:
         """A torus about Z."""
@@ -113,9 +113,11 @@ class Maker:
 
     def hollow(self, profile: ArrayLike, wall: float, square: float = 1) -> Part:
         """An open vessel; the profile runs from its foot to its rim."""
-        outer = curve(profile, self.rounds if len(np.asarray(profile)) < 5 else 1)
+        outer = curve(profile, self.rounds)
         inner = np.maximum(outer[::-1] - (wall, 0), (0, outer[0, 1] + wall))
-        return self.spin(np.concatenate([outer, inner]), square=square)
+        return self.spin(
+            np.concatenate([outer, inner[::2] if len(inner) > 16 else inner]), square=square
+        )
 
     def loft(self, stations: ArrayLike, square: float = 1, *, smooth: bool = True) -> Part:
         """See `parts.loft`; a squareness of 0 gives sharp edges."""

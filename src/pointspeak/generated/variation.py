@@ -10,6 +10,13 @@ def reshaped(m: Maker, part: Part) -> Part:
     width = m.size(0.87, 1.15)
     # Half keep their plan, so that round things stay round.
     points = part.points * (width, m.size(0.87, 1.15), m.pick(width, m.size(0.87, 1.15)))
+    if m.chance(0.25):
+        # Stretch the lower half against the upper: longer legs, a lower back.
+        y = points[:, 1]
+        low, high = y.min(), y.max()
+        points[:, 1] = np.interp(
+            y, [low, (low + high) / 2, high], [low, low + (high - low) * m.span(0.43, 0.57), high]
+        )
     if m.chance(0.12):
         y = points[:, 1:2]
         level = (y - y.min()) / np.ptp(y)
@@ -18,6 +25,21 @@ def reshaped(m: Maker, part: Part) -> Part:
         else:
             points = points + level**2 * np.ptp(y) * (0, 0, m.span(-0.08, 0.08))
     return Part(points, part.faces)
+
+
+def laden(m: Maker, part: Part, things: list[Part]) -> Part:
+    """Stand things on a part's widest high level face, as on a desk or a cupboard."""
+    a, b, c = corners = part.points[part.faces.T]
+    level = np.ptp(corners[..., 1], axis=0) < 1e-6
+    areas = abs(np.cross(b - a, c - a)[:, 1]) * level
+    face = np.where(areas > 0.7 * areas.max(), a[:, 1], -np.inf).argmax()
+    low, high = corners[:, face].min(axis=0), corners[:, face].max(axis=0)
+    for thing in things:
+        size = areas[face] ** 0.5 * m.span(0.2, 0.5) / np.ptp(thing.points, axis=0).max()
+        centred = thing.points - thing.points.mean(axis=0)
+        centred[:, 1] -= centred[:, 1].min()
+        part += Part(centred * size + low + (high - low) * m.rng.uniform(0.2, 0.8, 3), thing.faces)
+    return part
 
 
 def detailed(m: Maker, part: Part) -> Part:

@@ -155,7 +155,7 @@ def structure(m: Maker) -> Part:
 def post(m: Maker) -> Part:
     """Street lights, signs, signals, letter boxes and poles."""
     h, r = m.span(2, 3.5), m.span(0.03, 0.07)
-    match m.count(0, 7):
+    match m.count(0, 8):
         case 0 | 1:
             h, reach = h * 1.8, m.span(0.6, 2)
             arm = m.pipe([(0, -0.8, 0), (0, 0.3, 0), (reach, 0.35, 0)], r * 0.8) + m.pad(
@@ -187,6 +187,12 @@ def post(m: Maker) -> Part:
                 m.box(0.26, 0.15, 0.5)
                 + m.disc(0.13, 0.5, 0, 0.15, -0.25)
                 + m.box(0.02, 0.25, 0.05, 0.14, 0.15)
+            )
+        case 7:
+            h, r = h * 2, r * 2
+            arm = m.box(1.8, 0.1, 0.1) + m.box(0.07, 0.22, 0.07).spread(4, x=2.2)
+            top = arm.moved(y=-0.3).repeated(m.count(1, 3), y=-0.6) + m.maybe(
+                0.4, m.drum(0.22, 0.7, 0.3, -2.2)
             )
         case _:
             w = m.span(1.5, 4)

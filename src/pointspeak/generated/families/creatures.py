@@ -4,23 +4,35 @@ import math
 
 import numpy as np
 
+from pointspeak.arrays import Doubles
 from pointspeak.generated.families.fittings import wing
 from pointspeak.generated.maker import Maker
 from pointspeak.generated.parts import NOTHING, Part, cushion, lathe, slab
 
+_HEAD = lathe(
+    np.array(
+        [
+            (1 - np.linspace(-1, 1, 37) ** 2) ** 0.42,
+            np.sin(np.linspace(-1, 1, 37) * 1.1) / np.sin(1.1),
+        ]
+    ).T
+    / 2,
+    48,
+)
 
-def _step(length: float, swing: float, spread: float = 0) -> np.ndarray:
+
+def _step(length: float, swing: float, spread: float = 0) -> Doubles:
     """A bone that hangs down, swung forward and spread sideways by angles in degrees."""
     swing, spread = math.radians(swing), math.radians(spread)
     reach = length * math.cos(spread)
     return np.array([length * math.sin(spread), -reach * math.cos(swing), reach * math.sin(swing)])
 
 
-def _jointed(m: Maker, start: np.ndarray, upper: np.ndarray, lower: np.ndarray, r: float) -> Part:
+def _jointed(m: Maker, start: Doubles, upper: Doubles, lower: Doubles, r: float) -> Part:
     joint = start + upper
     bones = [
-        (start - upper * 0.15, 0.5),
-        (start, 1.05),
+        (start - upper * 0.22, 0.3),
+        (start, 1.1),
         (start + upper / 2, 0.95),
         (joint, 0.65),
         (joint + lower * 0.3, 0.75),
@@ -36,7 +48,8 @@ def _head(m: Maker) -> Part:
         m.rod((0, 0.1, 0.38), (0, -0.13, 0.43), 0.025, 0.075)
         + m.bead(0.1).scaled(0.4, 1.2, 0.8).moved(0.36).paired()
     )
-    hair = m.ball(0.8, m.span(0.6, 1.2), 0.85, 0, 0.17, -0.1)
+    long = m.span(0.6, 1.2)
+    hair = m.ball(0.8, long, 0.85, 0, 0.56 - long / 2, -0.1)
     hat = m.drum(0.38, 0.35, 0, 0.28) + m.drum(m.span(0.45, 0.75), 0.04, 0, 0.28)
     return head + m.pick(NOTHING, hair, hair, hat)
 
@@ -121,15 +134,44 @@ def person(m: Maker) -> Part:
     return body.turned(0, m.span(-3, 25 if pose == "act" else 6)) + lower_body
 
 
+def _face(m: Maker, hollowness: float) -> Part:
+    """A head one unit tall, with its features pressed into one surface."""
+    points = _HEAD.points * (0.7, 1, 0.85)
+    x, y, z = points.T
+    # Across, up, width, height and depth of the nose, eyes, brow, lips, mouth and chin.
+    nose = 0.11 if hollowness == 1 else -0.1
+    features = [
+        (0, -0.1, 0.055, 0.08, nose),
+        (0.14, 0.04, 0.08, 0.055, -0.05 * hollowness),
+        (0.1, 0.14, 0.16, 0.04, 0.02),
+        (0, -0.27, 0.11, 0.05, 0.05),
+        (0, -0.28, 0.11, 0.018, -0.035),
+        (0, -0.42, 0.14, 0.08, 0.09),
+    ]
+    across, up, wide, tall, deep = m.vary(features, 0.15).T[..., None]
+    relief = deep * np.exp(-(((abs(x) - across) / wide) ** 2) - ((y - up) / tall) ** 2)
+    jaw = (-y).clip(0)
+    return Part(
+        np.array(
+            [
+                x * (1 - jaw * 0.3 * hollowness**0.7),
+                y,
+                z + relief.sum(axis=0) * (z > 0) + jaw * 0.3 * (z < 0) * -z * 4,
+            ]
+        ).T,
+        _HEAD.faces,
+    )
+
+
 def body_part(m: Maker) -> Part:
-    """A head, a bust or a hand."""
+    """A head, a skull, a bust or a hand."""
     if m.chance(0.6):
-        face = m.bead(0.06, 0.14, 0.06, 0.35) + m.rod((0.04, 0.14, 0.41), (0.25, 0.14, 0.31), 0.03)
-        head = (
-            _head(m)
-            + face.paired()
-            + m.ball(0.24, 0.07, 0.12, 0, -0.27, 0.35)
-            + m.drum(0.22, 0.55, 0, -0.75, -0.05)
+        if m.chance(0.2):
+            teeth = m.box(0.04, 0.1, 0.04, 0, -0.36, 0.36).spread(6, x=0.3)
+            return _face(m, 3) + teeth
+        head = _face(m, 1) + m.ball(0.07, 0.22, 0.14, 0.35, 0, -0.03).paired()
+        head += m.maybe(0.5, m.lumpy(m.ball(0.8, 0.8, 0.9, 0, 0.17, -0.09), 0.02, 9)) + m.drum(
+            0.22, 0.55, 0, -0.75, -0.05
         )
         shoulders = m.spin(
             [(0.4, -1.5), (0.95, -1.1), (0.9, -0.75), (0.2, -0.6)], smooth=True
@@ -161,7 +203,7 @@ def body_part(m: Maker) -> Part:
 
 def quadruped(m: Maker) -> Part:
     """From mice to giraffes and lizards; the trunk is one unit long."""
-    r, reptile = m.span(0.15, 0.3), m.chance(0.18)
+    r, reptile = m.span(0.15, 0.3), m.chance(0.22)
     leg, neck, rise = m.span(0.3, 0.8), m.size(0.15, 0.75) * (1.25 - r * 1.5), m.span(10, 65)
     chest, rump = r * m.span(0.95, 1.2), r * m.span(0.85, 1.1)
     body = m.loft(
@@ -174,7 +216,9 @@ def quadruped(m: Maker) -> Part:
             (0.58, 0.02, 0, 0.1),
         ]
     )
-    size, snout = m.span(0.1, 0.15) + r * 0.12, m.span(1.1, 2.6)
+    size, snout = m.span(0.085, 0.15) + r * 0.12, m.span(1.1, 2.6)
+    if leg > 0.55 and r < 0.23 and m.chance(0.3):
+        neck, rise, size = m.span(0.6, 1.2), m.span(50, 70), 0.09
     poll = np.array([0, r * 0.3, 0.48]) + _step(neck, 90 + rise)
     body += m.limb(
         [
@@ -214,7 +258,7 @@ def quadruped(m: Maker) -> Part:
                 0.4, m.rod((0.8, 1.4, -0.3), (0.6, 2.2, 0.7), 0.1, 0.03).repeated(2, 0.2, 0.5)
             )
         ).paired()
-    elif r > 0.25 and m.chance(0.35):
+    elif r > 0.25 and not reptile and m.chance(0.35):
         head += (
             m.limb(
                 [
@@ -231,9 +275,12 @@ def quadruped(m: Maker) -> Part:
     )
     stride, thick, sprawl = (
         m.pick(0, m.span(5, 22)),
-        r * m.span(0.33, 0.55),
+        r * m.span(0.3, 0.5),
         65 * (reptile and leg < 0.55),
     )
+    # Sitting or two-legged animals tip their trunks up, and their legs still hang down.
+    tilt = m.span(20, 50) if not sprawl and m.chance(0.2) else 0
+    limbs = NOTHING
     for z, crook in ((0.35, -4), (-0.4, m.span(8, 28))):
         for side in (1, -1):
             swing = side * stride * math.copysign(1, z)
@@ -242,9 +289,17 @@ def quadruped(m: Maker) -> Part:
                 _step(leg / 2 + r / 3, swing + crook, sprawl),
                 _step(leg / 2, swing - crook),
             )
+            if tilt:
+                top = _step(z, 90 + tilt) + top * (1.2, 1, 0)
+                reach = 0.4 * math.sin(math.radians(tilt)) + r * 1.3 + top[1]
+                if reptile:
+                    bone, fold = (0.15, 60) if z > 0 else (0.45, 25)
+                else:
+                    bone, fold = (reach / 2, 0) if z > 0 else (0.25, 68)
+                upper, lower = _step(bone, fold, 8), _step(bone, fold if z > 0 else -fold)
             x, y, at = top + upper + lower
             paw = m.bead(thick * 0.6).scaled(1, 0.7, 1.4).moved(x, y, at + 0.02)
-            body += (_jointed(m, top, upper, lower, thick * (1.2 if z < 0 else 1)) + paw).scaled(
+            limbs += (_jointed(m, top, upper, lower, thick * (1.2 if z < 0 else 1)) + paw).scaled(
                 side
             )
     long, root, drop = (
@@ -252,10 +307,11 @@ def quadruped(m: Maker) -> Part:
         if reptile
         else (m.size(0.12, 0.55), m.span(0.025, 0.06), m.span(-1.5, 1))
     )
+    drop = 0.6 if tilt else drop
     body += m.limb(
         [
-            (0, r * 0.3, -0.45, root),
-            (0, r * 0.4, -0.55 - long / 2, root * 0.7),
+            (0, r * 0.45 - root / 2, -0.35, root),
+            (0, r * 0.6 - root * 0.7, -0.55 - long / 2, root * 0.7),
             (m.span(-0.2, 0.2) * long, drop * long, -0.55 - long * 0.8, 0.012),
         ]
     )
@@ -274,7 +330,7 @@ def quadruped(m: Maker) -> Part:
                 wing(1.1, 0.7, 0.15, 0.2, 0.03).turned(2, 35).moved(0, r / 2, 0.4).paired(),
             ),
         )
-    return body
+    return body.turned(0, -tilt) + limbs
 
 
 def bird(m: Maker) -> Part:

@@ -4,7 +4,7 @@ import numpy as np
 
 from pointspeak.generated.families.fittings import bail, grip, keys, legs, pedestal
 from pointspeak.generated.maker import Maker
-from pointspeak.generated.parts import Part, box, curve, lathe, slab
+from pointspeak.generated.parts import NOTHING, Part, box, curve, lathe, slab
 
 
 def appliance(m: Maker) -> Part:
@@ -12,7 +12,7 @@ def appliance(m: Maker) -> Part:
     w, h, d = m.span(0.5, 0.9), m.span(0.8, 0.95), m.span(0.5, 0.7)
     knobs = m.disc(0.022, 0.03).spread(m.count(2, 6), x=w * 0.7)
     vents = m.box(w * 0.6, 0.008, 0.02).repeated(m.count(3, 8), y=0.02)
-    top = m.box(w, 0.01, d, 0, 0)
+    top = NOTHING
     match m.count(0, 7):
         case 0 | 1:
             h, split = m.span(1.2, 1.9), m.span(0.3, 0.7)
@@ -49,12 +49,10 @@ def appliance(m: Maker) -> Part:
             )
             h = w * (count + 0.5) * 0.9
             front = cone.sized(w * 0.38).turned(0, 90).moved(y=h / 2).spread(count, y=h * 0.92)
-            top = m.box(w, 0.01, d)
         case 6:
             w, h, d = m.span(0.3, 0.45), m.span(0.7, 1), m.span(0.7, 0.9)
             front = m.box(w * 0.8, 0.06, 0.025, 0, h * 0.88).repeated(m.count(1, 4), y=-0.08)
             front += vents.scaled(0.5).moved(y=0.08) + m.disc(0.025, 0.02, 0, h * 0.45)
-            top = m.box(w, 0.01, d)
         case _:
             h = m.size(0.15, 0.55)
             front = m.pick(m.tray(w * 0.6, 0.03, 0.35, 0.01), knobs).moved(y=h * 0.25) + m.frame(
@@ -73,7 +71,7 @@ def screen(m: Maker) -> Part:
     """Monitors, televisions, laptops, keyboards and handsets."""
     h, bezel = m.span(0.55, 0.8), m.size(0.015, 0.07)
     display = m.frame(1, h, bezel, 0.035) + m.box(0.99, h, 0.02, 0, 0, -0.012)
-    match m.count(0, 7):
+    match m.count(0, 8):
         case 0 | 1:
             base = m.block(1, m.span(0.02, 0.06), h).moved(y=-0.02)
             level = base.points[:, 1].max()
@@ -92,14 +90,31 @@ def screen(m: Maker) -> Part:
             level = body.points[:, 1].max() - 0.008
             body += keys(m, 0.33, 0.42, 3, m.count(4, 6)).moved(0, level, 0.2)
             return body + m.tray(0.34, 0.015, 0.32, 0.012).moved(0, level, -0.24)
+        case 5:
+            mouse = m.loft(
+                [
+                    (-0.5, 0.1, 0, 0.1),
+                    (-0.35, 0.32, 0, 0.38),
+                    (0.1, 0.3, 0, 0.36),
+                    (0.45, 0.27, 0, 0.18),
+                    (0.5, 0.15, 0, 0.1),
+                ],
+                0.7,
+            )
+            pad = (
+                m.pad(1, 0.2, 0.45)
+                + m.ball(0.3, 0.25, 0.7, 0.42, 0.08, 0.15).paired()
+                + m.drum(0.06, 0.26, 0.25).paired()
+            )
+            return m.pick(mouse + m.ball(0.05, 0.15, 0.15, 0, 0.26, 0.25), pad)
         case 4:
             tube = box(1, m.span(0.5, 0.85), h, m.span(0.5, 0.9)).turned(0, -90).moved(y=h / 2)
             return display + tube + m.block(0.55, 0.07, 0.5, 0, -0.07, -0.25)
     lift = m.size(0.05, 0.3)
     foot = m.pick(m.drum(0.2, 0.02).scaled(z=0.7), m.block(m.span(0.3, 0.6), 0.025, 0.26))
-    stand = foot + m.block(m.span(0.06, 0.2), lift + h / 2, 0.04, 0, 0, -0.04)
-    display += m.pad(0.7, h * 0.7, 0.07, 0, h * 0.12, -0.04)
-    return stand + display.turned(0, -m.span(0, 6)).moved(y=lift)
+    stand = foot + m.block(m.span(0.06, 0.2), lift + h / 2, 0.04, 0, 0, -0.075)
+    display += m.pad(0.7, h * 0.7, 0.07, 0, h * 0.12, -0.045)
+    return stand + display.turned(0, -m.span(0, 5)).moved(y=lift)
 
 
 def gadget(m: Maker) -> Part:

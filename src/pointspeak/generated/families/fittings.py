@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pointspeak.arrays import Doubles
 from pointspeak.generated.maker import Maker
 from pointspeak.generated.parts import NOTHING, Part, box, curve, lathe, loft, sheet
 
@@ -10,7 +11,9 @@ def spindle(m: Maker, radius: float, h: float) -> Part:
     """A column turned on a lathe."""
     heights = np.sort(m.rng.random(m.count(3, 7)))
     swell = [(m.span(0.35, 1.2), y) for y in heights]
-    return lathe(curve([(0, 0), (0.7, 0), *swell, (1, 1), (0, 1)], 1) * (radius, h), 10)
+    return lathe(
+        curve([(0, 0), (0.7, 0), *swell, (1, 1), (0, 1)], 1) * (radius, h), min(m.sides, 14)
+    )
 
 
 def legs(m: Maker, w: float, h: float, d: float, bar: float) -> Part:
@@ -122,7 +125,7 @@ def wheel(m: Maker, radius: float, width: float, spokes: int = 0) -> Part:
     else:
         side = [(0.2, 0.9), (rim - 0.08, 0.3), (rim, 1), (0.9, 1), (1, 0.6)]
         profile = np.array([(0, 0.9), *side]) * (1, half)
-        body = lathe(np.concatenate([profile * (1, -1), profile[::-1]]), min(16, m.sides + 4))
+        body = lathe(np.concatenate([profile * (1, -1), profile[::-1]]), min(20, m.sides + 4))
         body += m.maybe(0.5, m.box(rim, 1.8 * half, 0.14, rim / 2, -0.9 * half).ringed(5))
     return body.sized(radius).turned(2, 90)
 
@@ -175,7 +178,7 @@ def truss(m: Maker, w: float, h: float, bays: int, top: float = 1) -> Part:
     return Part(mast.points * narrowing, mast.faces)
 
 
-def scattered(m: Maker, part: Part, places: np.ndarray, least: float = 0.6) -> Part:
+def scattered(m: Maker, part: Part, places: Doubles, least: float = 0.6) -> Part:
     """A copy at each of `(k, 3)` places, with its own size and heading."""
     if not len(places):
         return NOTHING

@@ -4,7 +4,7 @@ import numpy as np
 
 from pointspeak.generated.families.fittings import castors, grip, legs, pedestal, railing, tap
 from pointspeak.generated.maker import Maker
-from pointspeak.generated.parts import NOTHING, Part, arc, band, curve, sheet
+from pointspeak.generated.parts import NOTHING, Part, arc, band, box, curve, sheet
 
 
 def seat(m: Maker) -> Part:
@@ -26,6 +26,16 @@ def seat(m: Maker) -> Part:
         )
     base = m.pick(castors, pedestal)(m, w * 0.6, h, 0.028) if swivel else legs(m, w, h, d, bar)
     rise = m.span(0.3, 0.75 if swivel else 0.58)
+    if not long and m.chance(0.15):
+        cantilever = m.pipe(
+            [(0, 0, -d / 2), (0, 0, d / 2), (0, 0.05, d / 2), (0, h, d / 2), (0, h, -d / 2)], 0.014
+        )
+        return m.pick(base, base, cantilever.moved(w * 0.45).paired()) + _shell(
+            m, w, rise, d
+        ).moved(y=h)
+    if not long and m.chance(0.1):
+        wall = band(arc(-10, 190, 13) * (w / 2), arc(-10, 190, 13) * (w / 2 + thick), rise * 0.8)
+        return base + top.moved(y=h) + wall.turned(0, -90).moved(y=h + rise * 0.4)
     if swivel or m.chance(0.4):
         gap = m.pick(0, rise * m.span(0.1, 0.5))
         back = m.pad(w, rise - gap, thick, 0, gap)
@@ -40,6 +50,22 @@ def seat(m: Maker) -> Part:
     if m.chance(0.5):
         arm = m.block(0.055, 0.03, d * 0.9, x, y, -d / 10) + m.box(bar, y - h, bar, x, h, d / 4)
     return base + top.moved(y=h) + m.maybe(0.93, back) + m.maybe(0.35 + swivel / 3, arm.paired())
+
+
+def _shell(m: Maker, w: float, rise: float, d: float) -> Part:
+    """A seat and back moulded in one piece."""
+    lean, cup = m.span(0.03, 0.25), m.span(0, 0.14)
+    spine = [
+        (0.9, -0.03, d / 2),
+        (1, 0.02, d * 0.4),
+        (1, 0, -d / 2),
+        (m.span(0.7, 1.1), rise * 0.7, -d / 2 - lean * 0.7),
+        (m.span(0.5, 1), rise, -d / 2 - lean),
+    ]
+    half, y, z = curve(spine, m.rounds).T[..., None]
+    across, back = np.linspace(-1, 1, 9), np.minimum(y / rise * 2, 1)
+    grid = [half * across * w / 2, y + cup * across**2 * (1 - back), z + cup * across**2 * back]
+    return sheet(np.stack(grid, axis=-1))
 
 
 def upholstered(m: Maker) -> Part:
@@ -177,7 +203,7 @@ def storage(m: Maker) -> Part:
         case 2:
             body = carcass(m, w, h, d, columns, min(rows, 6), 1)
         case _:
-            body = carcass(m, w, h, d * 0.75, columns, rows, m.pick(0, 0, 0.35)).scaled(z=1)
+            body = carcass(m, w, h, d * 0.75, columns, rows, m.pick(0, 0, 0.35))
             d *= 0.75
             if m.chance(0.2):
                 return (
@@ -292,7 +318,7 @@ def steps(m: Maker) -> Part:
         case 0:
             tread = m.box(0.9, 0.04, 0.3, 0.45) + m.box(0.025, 0.9, 0.025, 0.88)
             stair, angles = m.drum(0.07, rise * (count + 9)), np.arange(count + 4) * 22
-            for i, angle in enumerate(angles):
+            for i, angle in enumerate(angles.tolist()):
                 stair += tread.turned(1, angle).moved(y=(i + 1) * rise)
             x, z = 0.88 * np.cos(np.radians(angles)), -0.88 * np.sin(np.radians(angles))
             return stair + m.pipe(np.array([x, (angles / 22 + 1) * rise + 0.9, z]).T[::2], 0.025)
@@ -315,3 +341,45 @@ def steps(m: Maker) -> Part:
     rail = m.box(0.03, 0.9, 0.03, w / 2, rise).repeated(count, 0, rise, -run)
     rail += m.bar((w / 2, rise + 0.9, 0), (w / 2, rise * count + 0.9, run * (1 - count)), 0.05)
     return stair + m.pick(NOTHING, rail, rail.paired())
+
+
+def fixture(m: Maker) -> Part:
+    """Hearths, hoods, coat stands, taps, showers and counters."""
+    w, h, d = m.span(0.7, 1.6), m.span(0.9, 1.3), m.span(0.3, 0.55)
+    match m.count(0, 5):
+        case 0:
+            hearth = m.frame(w, h + 0.15, w * m.span(0.13, 0.25), d).moved(y=-0.05) + m.box(
+                w, h, 0.03, 0, 0, -d / 2
+            )
+            hearth += m.block(w + 0.2, 0.07, d + 0.15, 0, h + 0.1) + m.block(
+                w + 0.2, 0.2, d + 0.3, 0, -0.05, 0.1
+            )
+            return hearth + m.maybe(0.3, m.box(w * 0.6, h, d * 0.8, 0, h))
+        case 1:
+            canopy = box(w, m.size(0.05, 0.4), 0.55, m.span(0.3, 0.8)) + m.box(
+                w, 0.05, 0.55, 0, -0.05
+            )
+            return canopy + m.pick(m.box(w * 0.3, h * 0.7, 0.22), m.drum(0.1, h * 0.7))
+        case 2:
+            hook = m.pipe([(0, 0, 0), (0.15, -0.05, 0), (0.22, 0.15, 0)], 0.012).ringed(
+                m.count(3, 6)
+            )
+            return pedestal(m, 0.28, 1.75, 0.022) + hook.moved(y=1.6).repeated(
+                m.count(1, 2), y=-0.3
+            )
+        case 3:
+            return tap(m, 1) + m.maybe(0.4, m.pad(1.4, 0.08, 0.35))
+        case 4:
+            screen = m.frame(0.9, 2, 0.035, 0.04).moved(z=0.45) + m.box(0.9, 2, 0.02, 0, 0, -0.45)
+            rose = m.pipe([(0, 1, -0.42), (0, 2, -0.42), (0, 1.95, -0.1)], 0.015) + m.drum(
+                0.1, 0.03, 0, 1.92, -0.1
+            )
+            return m.tray(0.9, 0.12, 0.9, 0.05) + screen + screen.turned(1, 90) + rose
+    units = m.count(2, 5)
+    run = carcass(m, units * 0.55, 0.85, 0.58, units, m.pick(1, 1, 3), 1) + m.box(
+        units * 0.55 + 0.04, 0.04, 0.64, 0, 0.85
+    )
+    wall = carcass(m, units * 0.55, 0.65, 0.32, units, 1, 1).moved(0, 1.45, -0.13) + m.box(
+        units * 0.55, 1.4, 0.02, 0, 0.1, -0.29
+    )
+    return run + m.pick(wall, run.turned(1, 90).moved(0.3 - units * 0.275, 0, 0.3 + units * 0.275))

@@ -10,7 +10,7 @@ from pointspeak.generated.parts import Part, arc, band, box, curve, cylinder, la
 def hand_tool(m: Maker) -> Part:
     """A handle below the origin and a working end above it."""
     r, long = m.span(0.025, 0.045), m.span(0.7, 1.1)
-    match m.count(0, 11):
+    match m.count(0, 13):
         case 0:
             head = m.pick(
                 m.block(0.34, 0.13, 0.13, 0, -0.05),
@@ -95,6 +95,24 @@ def hand_tool(m: Maker) -> Part:
             return m.spin(
                 [(0.003, 0), (r, 0.13), (r, 0.7), (r * 1.15, 0.7), (r * 1.15, 1)]
             ) + m.box(0.02, 0.25, 0.015, r * 1.5, 0.7)
+        case 11:
+            teeth = slab([(0, 0), (0.03, 0), (0, 0.04)], 0.006).moved(0.1).repeated(22, y=0.04)
+            return (
+                slab([(-0.12, 0), (0.1, 0), (0.1, 0.9), (0.02, 0.9)], 0.006)
+                + teeth
+                + m.frame(0.24, 0.2, 0.05, 0.05).moved(y=-0.18)
+            )
+        case 12:
+            outline = [
+                (-0.6, m.span(0.02, 0.2)),
+                (-0.25, 0.42),
+                (0.3, 0.45),
+                (0.45, m.span(0.15, 0.45)),
+            ]
+            plate = m.loft([(z, half, -0.03, 0.03) for z, half in outline]).turned(0, -90)
+            return (
+                plate + m.ball(0.25, 0.25, 0.18) + m.maybe(0.5, m.box(0.06, 0.95, 0.08, 0, -0.52))
+            )
         case _:
             long, r = m.pick(0.5, 1.5), 0.022
             strings = m.box(0.005, 0.34, 0.005, 0, -0.17).spread(6, x=0.28).ringed(4, 2)
@@ -277,7 +295,7 @@ def boom(m: Maker, length: float, bar: float) -> Part:
 
 def primitive(m: Maker, size: float) -> Part:
     w, h, d = (size * m.size(0.15, 1) for _ in range(3))
-    match m.count(0, 10):
+    match m.count(0, 12):
         case 0:
             return box(w, h, d, m.span(0.05, 1))
         case 1:
@@ -305,15 +323,31 @@ def primitive(m: Maker, size: float) -> Part:
         case 8:
             angles = arc(0, m.span(60, 300), 12) * w
             return band(angles * m.span(0.5, 0.95), angles, d)
+        case 9:
+            stations = m.vary([(0, w / 2, -h / 2, h / 2)] * 5, 0.7) + np.outer(
+                np.arange(5), (size / 4, 0, 0, 0)
+            )
+            return m.loft(stations, m.pick(0, 0.4, 1), smooth=m.chance(0.6))
+        case 10:
+            turns = np.cumsum(m.rng.choice([-1, 1], m.count(2, 6))) * m.pick(
+                np.pi / 2, m.span(0.4, 1.5)
+            )
+            path = curve(
+                np.cumsum(
+                    [(0, 0), *(np.array([np.cos(turns), np.sin(turns)]).T * size / 3)], axis=0
+                ),
+                m.pick(0, 2),
+            )
+            return band(path, path + size * m.size(0.01, 0.06), d)
     return m.block(w, h, d)
 
 
 def cluster(m: Maker) -> Part:
     """Primitives, each stuck on one that is already there."""
     whole, mirrored = primitive(m, 1.5), m.chance(0.6)
-    for _ in range(m.count(1, 7)):
+    for _ in range(m.count(1, 6)):
         anchor = whole.points[whole.faces[m.count(0, len(whole.faces) - 1)]].mean(axis=0)
-        part = primitive(m, m.size(0.3, 1.2)).turned(
+        part = primitive(m, m.size(0.5, 1.6)).turned(
             m.count(0, 2), m.pick(0, 90, 180, m.span(0, 360))
         )
         whole += part.moved(*anchor).paired() if mirrored else part.moved(*anchor)

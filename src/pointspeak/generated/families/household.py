@@ -9,7 +9,10 @@ from pointspeak.generated.parts import Part, arc, box, curve, lathe, sheet
 
 def open_vessel(m: Maker) -> Part:
     """Plates, bowls, cups, pans, buckets and goblets, one unit in radius."""
-    h, foot = m.pick(m.size(0.15, 1), m.size(0.6, 1.5), m.span(1.6, 3.2)), m.span(0.35, 1)
+    h, foot = (
+        m.pick(m.size(0.15, 1), m.size(0.6, 1.5), m.span(1.6, 3.2), m.span(1.6, 3.2)),
+        m.span(0.35, 1),
+    )
     belly, wall = m.pick((foot + 1) / 2, 1, m.span(0.9, 1.15)), m.size(0.03, 0.1)
     body = m.hollow(
         [(foot, 0), (belly, h * m.span(0.15, 0.5)), (1, h)], wall, m.pick(1, 1, 1, 1, 1, 0.3)
@@ -170,8 +173,8 @@ def lamp(m: Maker) -> Part:
                     + m.drum(0.07, 0.04, 0, 0.3)
                 )
             wire = m.bar((0, 0.07, 0), (0.24, 0.02, 0), 0.004).ringed(16)
-            head = blades + m.ring(0.24, 0.009) + wire + m.drum(0.06, 0.15, 0, -0.16)
-            return pedestal(m, 0.16, h + 0.1, 0.02) + head.turned(0, 90).moved(0, h + 0.1, 0.09)
+            cage = blades + m.ring(0.24, 0.009) + wire + m.drum(0.06, 0.15, 0, -0.16)
+            return pedestal(m, 0.16, h + 0.1, 0.02) + cage.turned(0, 90).moved(0, h + 0.1, 0.09)
     stand = pedestal(m, r * 0.7, h + rise / 2, 0.014)
     if h < 0.5 and m.chance(0.6):
         stand = m.spin(
@@ -330,8 +333,8 @@ def cloth(m: Maker) -> Part:
 
 
 def apparel(m: Maker) -> Part:
-    """Hats, shoes, shirts, spectacles and headphones."""
-    match m.count(0, 5):
+    """Hats, helmets, shoes, shirts, spectacles and headphones."""
+    match m.count(0, 6):
         case 0:
             h, brim = m.span(0.8, 1.7), m.span(1.1, 2.1)
             crown = lathe(
@@ -379,5 +382,13 @@ def apparel(m: Maker) -> Part:
             )
             temple = m.pipe([(0.47, 0.05, 0), (0.5, 0.05, -0.8), (0.46, -0.1, -1)], 0.016)
             return (lens + temple).paired() + bail(m, 0.14, 0.05, 0.016).moved(y=0.03)
+        case 5:
+            dome = lathe(arc(m.span(-35, 0), 90, 9), m.sides).scaled(0.88)
+            peak = m.pick(
+                m.ring(0.98, 0.08).scaled(0.92),
+                m.ball(1.3, 0.08, 1.2, 0, 0.1, 0.7),
+                m.ball(1.4, 0.6, 1.2, 0, -0.5, 0.5),
+            )
+            return dome + peak + m.maybe(0.4, m.ball(0.2, 2.2, 2.1).scaled(y=0.55).moved(y=0.5))
     cup = m.ball(0.22, 0.55, 0.45, 0.5) + m.ring(0.19, 0.06).turned(2, 90).moved(0.4)
     return cup.paired() + bail(m, 1.1, 0.95, 0.035).scaled(z=2.2)

@@ -2,26 +2,27 @@
 
 import numpy as np
 
+from pointspeak.arrays import Doubles
 from pointspeak.generated.families.fittings import leaf, scattered
 from pointspeak.generated.maker import Maker
 from pointspeak.generated.parts import NOTHING, Part, arc, curve, cushion, cylinder, lathe, sheet
 
 
-def _foliage(m: Maker, centres: np.ndarray, radius: float) -> Part:
+def _foliage(m: Maker, centres: Doubles, radius: float) -> Part:
     """Clumps, or loose leaves, around `(k, 3)` points."""
     if m.chance(0.5):
         clump = m.lumpy(cushion(2, 1.6, 2, 1, min(m.sides, 12)).moved(y=-0.8), 0.16, 2.5)
         return scattered(m, clump.sized(radius * 1.2), centres)
-    count = m.count(300, 1100)
+    count = m.count(400, 2200)
     middles = centres[m.rng.integers(len(centres), size=count)] + m.rng.normal(
         0, radius / 2, (count, 3)
-    )
-    corners = middles[:, None] + m.rng.normal(0, radius * m.span(0.12, 0.25), (count, 3, 3))
+    ).clip(-radius * 0.8, radius * 0.8)
+    corners = middles[:, None] + m.rng.normal(0, radius * m.span(0.1, 0.22), (count, 3, 3))
     return Part(corners.reshape(-1, 3), np.arange(count * 3, dtype=np.int32).reshape(-1, 3))
 
 
 def tree(m: Maker) -> Part:
-    h, r, lean = m.span(0.4, 1.3), m.size(0.03, 0.1), m.span(-0.1, 0.1)
+    h, r, lean = m.span(0.5, 1.4), m.size(0.03, 0.1), m.span(-0.1, 0.1)
     match m.count(0, 6):
         case 0 | 1:
             tiers, w = m.count(3, 8), m.span(0.4, 0.8)
@@ -144,7 +145,7 @@ def lump(m: Maker) -> Part:
             size = np.exp(np.linspace(-2.5, 0, 36))
             x, z = arc(0, 1200, 36).T * size * 0.6
             return m.limb(np.array([x, -size * m.span(0, 2), z, size * 0.5]).T, 0)
-    stone = cushion(1, m.span(0.4, 1), m.span(0.6, 1.4), m.pick(1, 0.7, 0.5), m.pick(6, 8, 12, 32))
+    stone = cushion(1, m.span(0.4, 1), m.span(0.6, 1.4), m.pick(1, 0.7, 0.5), m.pick(8, 12, 32, 40))
     return m.lumpy(stone, m.span(0.04, 0.13), m.span(2, 5))
 
 

@@ -31,10 +31,10 @@ def car(m: Maker) -> Part:
     width = w * np.interp(abs(z) / half, [0.7, 0.92, 1], [1, 0.94, 0.78])
     body = m.loft(
         np.array([z, width, np.minimum(bottom, top - 0.05), top]).T,
-        m.pick(0, 0.25, 0.4),
+        m.pick(0, 0.25, 0.4, 0.5),
         smooth=False,
     )
-    body += m.box(w * 1.5, belt - floor - 0.2, half * 1.8, 0, floor)
+    body += m.box(w * 1.5, belt - floor - 0.25, half * 1.8, 0, floor)
     slope, back, inset = (
         m.span(0.45, 0.85),
         m.span(0.1, 0.8) if rear < -0.5 else 0.1,
@@ -43,13 +43,26 @@ def car(m: Maker) -> Part:
     low = np.array([(w * 0.93, belt - 0.06, rear), (w * 0.93, belt - 0.06, front)])
     high = np.array([(inset, roof, rear + back), (inset, roof, front - slope)])
     corners = np.array([[*edge, *(edge[::-1] * (-1, 1, 1)), edge[0]] for edge in (low, high)])
-    cabin = sheet(corners * (0.97, 1, 0.98)) + m.pad(
+    cabin = m.pad(
         inset * 2.1, 0.1, high[1, 2] - high[0, 2] + 0.15, 0, roof - 0.05, high[:, 2].mean()
     )
     for t in (0, 0.5, 1):
         cabin += m.bar(
             low[0] + t * (low[1] - low[0]), high[0] + t * (high[1] - high[0]), 0.08
         ).paired()
+    # Scanners and many models miss the glass.
+    cabin += m.maybe(0.8, sheet(corners * (0.97, 1, 0.98)))
+    if m.chance(0.45):
+        sunk = belt - 0.35
+        line = [
+            (rear, w * 0.8, sunk, belt),
+            (rear + back * 0.8, w * 0.92, sunk, roof),
+            (front - slope, w * 0.92, sunk, roof + 0.05),
+            (front + 0.25, w * 0.8, sunk, belt - 0.08),
+        ]
+        cabin = m.loft(line, m.pick(0.35, 0.55))
+    seat = m.pad(w * 0.6, 0.55, 0.15, w * 0.42, belt - 0.3, (rear + front) / 2 - 0.1)
+    cabin += seat.paired()
     trim = m.ball(0.36, 0.16, 0.2, w * 0.58, nose - 0.22, half - 0.08) + m.pad(
         0.2, 0.12, 0.08, w + 0.05, belt, front - 0.3
     )
@@ -263,7 +276,7 @@ def cart(m: Maker) -> Part:
             return tub + shaft.paired() + wheel(m, 0.19, 0.09).moved(0, 0.19, 0.6)
     h, lift = m.span(0.15, 0.5), m.pick(r * 1.5, 0.5)
     cage = (
-        m.tray(w, 0.03, d, 0.01).repeated(2, y=0)
+        m.box(w, 0.02, d)
         + railing(m, d, h, 0.02, 12).turned(1, 90).moved(w / 2).paired()
         + railing(m, w, h, 0.02).moved(z=d / 2).paired(2)
     )
