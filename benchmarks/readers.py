@@ -183,6 +183,9 @@ def processor_time():
 
 def times(read, calls):
     """Milliseconds a call: to read, and to read and then centre."""
+    if calls > 1:
+        # Refill the processor's caches after the previous reader's turn.
+        read()
     reading = both = 0
     for _ in range(calls):
         start = processor_time()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pointspeak.arrays import Floats
 from pointspeak.io.faults import ReadError
+from pointspeak.io.kernels import compiled, is_busy
 from pointspeak.shape import Measures
 
 type Triple = Sequence[float]
@@ -18,6 +19,7 @@ UNSCALED, ORIGIN = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
 BLOCK_ROWS = 2**15
 # Sizes whose fourth power, as in a squared area, float32 holds with room to spare.
 _SAFE_SIZES = (1e-4, 1e7)
+_COMPILED_TYPES = (np.dtype(np.float32), np.dtype(np.float64))
 _least, _most = np.minimum.reduce, np.maximum.reduce
 
 
@@ -86,13 +88,23 @@ class Bounds:
         unit = 1.0 if _SAFE_SIZES[0] <= size <= _SAFE_SIZES[1] else size
         in_place = in_place and points.dtype == np.float32
         result = points if in_place else np.empty((len(points), 3), dtype=np.float32)
+        low, high, scale = self._low, self._high, self._scale
+        center = (low[0] / 2 + high[0] / 2, low[1] / 2 + high[1] / 2, low[2] / 2 + high[2] / 2)
+        factors = (scale[0] / unit, scale[1] / unit, scale[2] / unit)
+        if points.dtype in _COMPILED_TYPES and is_busy(points.nbytes):
+            compiled(_move)(points, center, factors, result)
+            return result
         for start in range(0, len(points), BLOCK_ROWS):
             axes = points[start : start + BLOCK_ROWS].T.astype(np.float64, order="C")
-            block = result[start : start + BLOCK_ROWS]
-            for axis in range(3):
-                values = axes[axis]
-                values -= float(self._low[axis] / 2 + self._high[axis] / 2)
-                if (factor := self._scale[axis] / unit) != 1:
-                    values *= factor
-                block[:, axis] = values
+            for axis, values in enumerate(axes):
+                values -= center[axis]
+                if factors[axis] != 1:
+                    values *= factors[axis]
+                result[start : start + BLOCK_ROWS, axis] = values
         return result
+
+
+def _move(points: NDArray[Any], center: Triple, factors: Triple, result: Floats) -> None:
+    for row in range(len(points)):
+        for axis in range(3):
+            result[row, axis] = (points[row, axis] - center[axis]) * factors[axis]

@@ -14,6 +14,7 @@ from pointspeak.io.bounds import BLOCK_ROWS, Bounds
 from pointspeak.io.clouds import Chunk, build_cloud
 from pointspeak.io.colors import point_colors
 from pointspeak.io.faults import ReadError
+from pointspeak.io.kernels import compiled, is_busy
 from pointspeak.shape import Shape
 
 
@@ -143,10 +144,19 @@ def build_mesh(mesh: Mesh, *, owned: bool = False) -> Shape:
 
 
 def _used(faces: NDArray[Any], count: int) -> NDArray[np.bool_]:
+    """Which vertices the faces use. Their indices must have been checked."""
     is_used = np.zeros(count, dtype=bool)
+    if faces.dtype == np.int32 and is_busy(faces.nbytes):
+        compiled(_mark)(faces.ravel(), is_used)
+        return is_used
     for start in range(0, len(faces), BLOCK_ROWS):
         is_used[faces[start : start + BLOCK_ROWS].ravel().astype(np.intp)] = True
     return is_used
+
+
+def _mark(indices: Indices, is_used: NDArray[np.bool_]) -> None:
+    for place in range(len(indices)):
+        is_used[np.uint32(indices[place])] = True
 
 
 def _has_area(points: Floats, faces: Indices) -> bool:

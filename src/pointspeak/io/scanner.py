@@ -81,6 +81,8 @@ def scan(
     starts, ends, line_ends, values = space[0], space[1], space[2], space[3].view(np.float64)
     at, tokens, lines, one = _U(0), _U(0), _U(0), _U(1)
     while at < _U(len(text)):
+        while text[at] == _SPACE and not is_separated:
+            at += one
         is_word = text[at] >= _LOWER_A and (text[at] != _NAN[0] or text[at + one] != _NAN[1])
         if is_word and not is_quoted:
             # A short cut for keywords, which are most of an STL file.

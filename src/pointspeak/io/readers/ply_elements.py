@@ -95,13 +95,16 @@ def _even_text_block(lines: Lines, row: Row) -> Block | None:
     if (row.list_names and len(row.properties) > 1) or (grid := lines.grid()) is None:
         return None
     if not row.list_names:
-        return Block(grid.view(row.parsed)[:, 0], {}) if grid.shape[1] == len(row.names) else None
-    whole = grid.astype(np.int32)
-    lengths = whole[:, 0]
-    if np.count_nonzero(whole != grid) or np.count_nonzero(lengths != grid.shape[1] - 1):
+        if grid.shape[1] != len(row.names):
+            return None
+        # A view would keep all of the scanner's working space.
+        return Block(grid.copy().view(row.parsed)[:, 0], {})
+    whole, length = grid.astype(np.int32), grid.shape[1] - 1
+    lengths = whole[:, 0].copy()
+    if np.count_nonzero(lengths != length) or np.count_nonzero(whole.astype(np.float64) != grid):
         return None
-    values = _packed(whole, len(whole), 4, whole.strides[0], whole.dtype, grid.shape[1] - 1)
-    return Block(_NO_RECORDS, {row.list_names[0]: Ragged(lengths.copy(), values)})
+    values = _packed(whole, len(whole), whole.itemsize, whole.strides[0], whole.dtype, length)
+    return Block(_NO_RECORDS, {row.list_names[0]: Ragged(lengths, values)})
 
 
 def _packed(

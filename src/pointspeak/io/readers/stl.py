@@ -106,7 +106,7 @@ def _keywords(lines: Lines) -> tuple[Positions, Positions, int]:
     vertices, solids = np.empty((2, len(lines.starts)), dtype=np.intp)
     arrays: tuple[Any, ...] = (lines.data, lines.starts, lines.ends, vertices, solids)
     if lines.values is None:
-        counts = _find_keywords(*map(memoryview, arrays))
+        counts = _find_keywords(*(array.data for array in arrays))
     else:
         counts = compiled(_find_keywords)(*arrays)
     return vertices[: counts[0]], solids[: counts[1]], counts[2]
