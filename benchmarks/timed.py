@@ -85,8 +85,7 @@ def _stages(name: str, files: list[str], labels: list[str], up: str, device: str
             with watch.stage("draw"):
                 features = Features.stack([embedder.embed(shape, up)])
             with watch.stage("score"):
-                scorer.probabilities(features)
-                scorer.uncertain(features)
+                scorer.judge(features)
     return watch.figures(len(files))
 
 

@@ -351,8 +351,8 @@ class Classifier:
     ) -> Iterator[Prediction]:
         classes = self._classes
         features = Features.stack(embedded.embedding for embedded in objects)
-        rows = scorer.probabilities(features, together=together)
-        for embedded, row, uncertain in zip(objects, rows, scorer.uncertain(features), strict=True):
+        rows, doubts = scorer.judge(features, together=together)
+        for embedded, row, uncertain in zip(objects, rows, doubts, strict=True):
             scores = dict(zip(classes, row.tolist(), strict=True))
             label = classes[row.argmax()]
             why = self._explain(scorer, embedded, row) if embedded.pictures else None

@@ -45,4 +45,4 @@ def test_examples_score_their_best_grid(rule, reduce):
 def test_a_class_without_examples_can_win_by_its_name():
     like_it = Features(np.broadcast_to(NAMES.prompts[3][0], (1, 4, 3, 8)), np.empty((1, 0), "f"))
     scorer = Scorer(NAMES, EXAMPLES, name_rule="max-max", example_rule="max-min")
-    assert scorer.probabilities(like_it).argmax() == 3
+    assert scorer.judge(like_it).probabilities.argmax() == 3

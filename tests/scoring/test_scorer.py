@@ -41,7 +41,7 @@ def each(count):
 
 
 def accuracy(scorer, objects, truth, **options):
-    return (scorer.probabilities(objects, **options).argmax(axis=1) == truth).mean()
+    return (scorer.judge(objects, **options).probabilities.argmax(axis=1) == truth).mean()
 
 
 @pytest.fixture(params=range(3))
@@ -61,8 +61,8 @@ def test_a_scorer_needs_classes():
 
 def test_an_object_does_not_depend_on_the_others(world):
     scorer, objects = Scorer(world.names, world.examples([0, 0, 3])), world.objects(each(3))
-    alone = np.vstack([scorer.probabilities(objects[[i]]) for i in range(len(objects))])
-    assert scorer.probabilities(objects) == pytest.approx(alone, abs=1e-4)
+    alone = np.vstack([scorer.judge(objects[[i]]).probabilities for i in range(len(objects))])
+    assert scorer.judge(objects).probabilities == pytest.approx(alone, abs=1e-4)
     assert alone.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
@@ -70,8 +70,8 @@ def test_one_telling_view_outweighs_several_vague_ones(world):
     first, second = world.texts[:2]
     views = np.stack([0.2 * first, *[0.07 * second] * 3])[None, :, None]
     objects = Features(views, np.empty((1, 0), "f"))
-    assert Scorer(world.names).probabilities(objects).argmax() == 0
-    assert Scorer(world.names, name_rule="pooled").probabilities(objects).argmax() == 1
+    assert Scorer(world.names).judge(objects).probabilities.argmax() == 0
+    assert Scorer(world.names, name_rule="pooled").judge(objects).probabilities.argmax() == 1
 
 
 def test_examples_and_names_beat_either_alone(world):
@@ -97,7 +97,7 @@ def test_a_correction_pulls_its_look_alikes_and_leaves_the_rest(world):
     shown = world.objects([0], hint=0.08, spread=0.2)
     scorer = Scorer(world.names, Examples(shown, np.array([5])))
     truth = each(10)
-    assert scorer.probabilities(shown).argmax() == 5
+    assert scorer.judge(shown).probabilities.argmax() == 5
     objects = world.objects(truth, hint=0.08, spread=0.2)
     assert accuracy(scorer, objects, np.where(truth, truth, 5)) > 0.95
 
@@ -112,14 +112,14 @@ def test_classes_that_differ_little_are_told_apart(world):
 def test_more_examples_than_landmarks_still_teach_a_rare_class():
     world = World(0)
     scorer = Scorer(None, world.examples([0] * 2000 + [1] * 1000 + [2]))
-    assert scorer.probabilities(world.objects([2, 1, 0])).argmax(axis=1).tolist() == [2, 1, 0]
+    assert scorer.judge(world.objects([2, 1, 0])).probabilities.argmax(axis=1).tolist() == [2, 1, 0]
 
 
 def test_an_object_of_another_class_is_uncertain(world):
     names = Names(world.names.prompts[:5], np.vstack([world.background, world.texts]))
     objects = world.objects([0, 4, 5], hint=0.1, spread=0.4)
     for scorer in (Scorer(names), Scorer(None, world.examples(range(5)))):
-        assert scorer.uncertain(objects).tolist() == [False, False, True]
+        assert scorer.judge(objects).uncertain.tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize("truth", [each(30), np.array([2] * 180 + [0, 1, 3, 4, 5] * 4)])
@@ -132,5 +132,5 @@ def test_together_corrects_mistakes_whether_or_not_classes_are_even(world, truth
 @pytest.mark.parametrize("count", [1, 2, 5])
 def test_together_leaves_unlike_objects_alone(world, count):
     scorer, objects = Scorer(world.names), world.objects(range(count))
-    together = scorer.probabilities(objects, together=True)
-    assert together == pytest.approx(scorer.probabilities(objects), abs=1e-3)
+    together = scorer.judge(objects, together=True).probabilities
+    assert together == pytest.approx(scorer.judge(objects).probabilities, abs=1e-3)

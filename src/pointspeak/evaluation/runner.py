@@ -74,7 +74,7 @@ def run(
             examples = Examples(features, np.array([trial.classes.index(t) for t in truth]))
         scorer = recipe.scorer(trial_names, examples)
         features, truth = _gather(trial.queries, embeddings)
-        probabilities = scorer.probabilities(features, together=task.together)
+        probabilities, uncertain = scorer.judge(features, together=task.together)
         chosen = np.array(trial.classes)[probabilities.argmax(axis=1)]
         pairs.update(p for p in zip(truth, chosen.tolist(), strict=True) if p[0] in trial.classes)
         return Answers(
@@ -82,7 +82,7 @@ def run(
             listed=np.isin(truth, trial.classes),
             right=chosen == truth,
             confidence=probabilities.max(axis=1),
-            uncertain=scorer.uncertain(features),
+            uncertain=uncertain,
         )
 
     answers = [answer(trial) for trial in track(trials, "Scoring")]

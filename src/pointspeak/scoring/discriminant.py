@@ -82,11 +82,10 @@ class Discriminant:
         offsets = -regime.baseline * weights.sum(axis=0) - lead
         return cls(examples, trust, name_weight, descriptors[chosen], steepness, weights, offsets)
 
-    def evidence(self, objects: Features) -> Floats:
-        """`(objects, classes)` logits from the examples."""
+    def evidence(self, objects: Features, nearest: Classes, distance: Floats) -> Floats:
+        """`(objects, classes)` logits from the examples, given `Examples.nearest`."""
         kernel = np.exp(-self.steepness * squared_distances(objects.descriptors, self.landmarks))
         logits = kernel @ self.weights + self.offsets
-        nearest, distance = self.examples.nearest(objects)
         twin = _TWIN_LOGIT * np.exp(-distance / _TWIN_DISTANCE)
         logits[np.arange(len(objects)), self.examples.classes[nearest]] += twin
         return logits

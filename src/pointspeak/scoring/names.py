@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pointspeak.arrays import Floats, log_sum_exp, sigmoid
+from pointspeak.arrays import Floats, log_sum_exp, sigmoid, softmax
 from pointspeak.scoring.features import Features, Names
 
 SHARPNESS = 165  # from cosines to logits, for an object whose fit is not taken into account
-POOR_FIT = -0.006
+_POOR_FIT = -0.006
+_SCATTERED = 0.15  # a best label less probable than this is one of many poor fits
 _VIEW_SHARPNESS = 40  # between the mean of the views (0) and the best view (infinity)
 _SYNONYM = 0.9  # the cosine above which an everyday name is no rival to a label
 
@@ -39,8 +41,12 @@ class NameMatch:
     @property
     def logits(self) -> Floats:
         """The worse that the best label fits, the less its lead over the others means."""
-        trust = 0.5 + 0.5 * sigmoid(120 * (self.fit - POOR_FIT))
+        trust = 0.5 + 0.5 * sigmoid(120 * (self.fit - _POOR_FIT))
         return 185 * trust[:, None] * self.cosines
+
+    @property
+    def is_poor(self) -> NDArray[np.bool]:
+        return (self.fit < _POOR_FIT) | (softmax(self.logits).max(axis=1) < _SCATTERED)
 
 
 def _cosines(objects: Features, texts: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """One scorer for names, examples or both."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,11 +10,22 @@ from pointspeak.errors import UsageError
 from pointspeak.scoring.discriminant import Discriminant
 from pointspeak.scoring.features import Examples, Features, Names
 from pointspeak.scoring.grids import ExampleRule, NameRule, match_examples, match_names
-from pointspeak.scoring.names import POOR_FIT, SHARPNESS, NameMatch
+from pointspeak.scoring.names import SHARPNESS, NameMatch
 
 _PUBLISHED_SHARPNESS = 100  # CLIP's
 _UNLIKE = 0.62  # the squared distance beyond which an example says little
-_SCATTERED = 0.15  # a best label less probable than this is one of many poor fits
+
+
+class Judgement(NamedTuple):
+    """What a scorer makes of some objects.
+
+    Attributes:
+        probabilities: `(objects, classes)`; each row sums to 1.
+        uncertain: `(objects,)`: True where neither a name nor an example fits well.
+    """
+
+    probabilities: Floats
+    uncertain: NDArray[np.bool]
 
 
 class Scorer:
@@ -36,46 +49,40 @@ class Scorer:
         self.name_rule, self.example_rule = name_rule, example_rule
         self._discriminant = None
         if examples is not None and example_rule == "discriminant":
-            name_logits = None if names is None else self._name_logits(examples.features, names)
+            name_logits = None if names is None else self._name_logits(examples.features, names)[0]
             self._discriminant = Discriminant.fit(examples, self._classes, name_logits)
 
-    def probabilities(self, queries: Features, *, together: bool = False) -> Floats:
-        """`(queries, classes)`; each row sums to 1."""
-        logits = self._logits(queries)
-        if not together:
-            return softmax(logits)
-        from pointspeak.scoring.together import pool_evidence
-
-        return pool_evidence(logits, queries.descriptors)
-
-    def uncertain(self, queries: Features) -> NDArray[np.bool]:
-        """`(queries,)`: True where neither a name nor an example fits well."""
-        doubts = np.ones(len(queries), bool)
-        if self.examples is not None:
-            doubts &= self.examples.nearest(queries)[1] > _UNLIKE
-        if self.names is None or (self._discriminant and self._discriminant.trust < 0.5):
-            return doubts
-        if self.name_rule != "calibrated":
-            return doubts & (self.probabilities(queries).max(axis=1) < 0.5)
-        match = NameMatch.of(queries, self.names)
-        return doubts & ((match.fit < POOR_FIT) | (softmax(match.logits).max(axis=1) < _SCATTERED))
-
-    def _logits(self, queries: Features) -> Floats:
+    def judge(self, queries: Features, *, together: bool = False) -> Judgement:
         logits = np.zeros((len(queries), self._classes), np.float32)
+        doubts = np.ones(len(queries), bool)
+        match = None
         if self.names is not None:
-            logits += self._name_logits(queries, self.names)
-        if self._discriminant:
-            return self._discriminant.name_weight * logits + self._discriminant.evidence(queries)
+            logits, match = self._name_logits(queries, self.names)
         if self.examples is not None:
-            cosines = match_examples(queries, self.examples, self._classes, self.example_rule)
-            # A class with no example is taken to be as unlike the object as any that has one.
-            least = cosines.min(axis=1, keepdims=True, where=np.isfinite(cosines), initial=1)
-            logits += _PUBLISHED_SHARPNESS * np.maximum(cosines, least)
-        return logits
+            nearest, distances = self.examples.nearest(queries)
+            doubts = distances > _UNLIKE
+            if fitted := self._discriminant:
+                logits = fitted.name_weight * logits + fitted.evidence(queries, nearest, distances)
+            else:
+                logits = logits + self._published_logits(queries, self.examples)
+        probabilities = softmax(logits)
+        if self.names is not None and not (self._discriminant and self._discriminant.trust < 0.5):
+            doubts &= match.is_poor if match else probabilities.max(axis=1) < 0.5
+        if together:
+            from pointspeak.scoring.together import pool_evidence
 
-    def _name_logits(self, objects: Features, names: Names) -> Floats:
+            probabilities = pool_evidence(logits, queries.descriptors)
+        return Judgement(probabilities, doubts)
+
+    def _published_logits(self, queries: Features, examples: Examples) -> Floats:
+        cosines = match_examples(queries, examples, self._classes, self.example_rule)
+        # A class with no example is taken to be as unlike the object as any that has one.
+        least = cosines.min(axis=1, keepdims=True, where=np.isfinite(cosines), initial=1)
+        return _PUBLISHED_SHARPNESS * np.maximum(cosines, least)
+
+    def _name_logits(self, objects: Features, names: Names) -> tuple[Floats, NameMatch | None]:
         if self.name_rule != "calibrated":
-            return _PUBLISHED_SHARPNESS * match_names(objects, names, self.name_rule)
+            return _PUBLISHED_SHARPNESS * match_names(objects, names, self.name_rule), None
         match = NameMatch.of(objects, names)
         # An object that fits no name may be just what the examples are there to show.
-        return match.logits if self.examples is None else SHARPNESS * match.cosines
+        return match.logits if self.examples is None else SHARPNESS * match.cosines, match

@@ -57,13 +57,13 @@ class Judge:
 
     def judge(self, features: Features, rows: list[int] | slice | None) -> tuple[Verdicts, Floats]:
         """The verdicts, and every class's probability. `rows` is None for objects from outside."""
-        scores = self._scorer.probabilities(features)
+        scores, uncertain = self._scorer.judge(features)
         told = np.full(len(features), -1) if rows is None else self._corrections[rows]
         corrected = told >= 0
         verdicts = Verdicts(
             classes=np.where(corrected, told, scores.argmax(axis=1)),
             probabilities=np.where(corrected, np.float32(1), scores.max(axis=1)),
-            uncertain=self._scorer.uncertain(features) & ~corrected,
+            uncertain=uncertain & ~corrected,
             corrected=corrected,
         )
         return verdicts, scores
