@@ -30,3 +30,9 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
     compiled._cache = _QuickCache(function)
     return compiled
+
+
+@kernel
+def whole_vectors(count: int) -> int:
+    """The next multiple of 16 above `count`. A loop this long needs no slow, scalar end."""
+    return (count + 16) & -16

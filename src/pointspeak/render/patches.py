@@ -14,8 +14,8 @@ from pointspeak.arrays import Floats, Indices
 from pointspeak.kernel import kernel
 from pointspeak.pose.neighbours import Neighbours
 from pointspeak.pose.sketch import fit_plane
+from pointspeak.render.polygons import MOST_POLYGONS
 
-_MOST_PATCH_POINTS = 8192
 _NEIGHBOURS = 20
 _SMOOTH_NEIGHBOURS = 14
 _LEAST_COPLANAR = 6
@@ -37,8 +37,8 @@ class Patches:
     @classmethod
     def of(cls, points: Floats, mirrors: dict[int, float]) -> Self:
         """From `(n, 3)` points in random order, and the offsets of their mirror planes by axis."""
-        own = points[:_MOST_PATCH_POINTS]
-        planes = list(mirrors.items())[: int(np.log2(_MOST_PATCH_POINTS / len(own)))]
+        own = points[:MOST_POLYGONS]
+        planes = list(mirrors.items())[: int(np.log2(MOST_POLYGONS / len(own)))]
         everything = _with_images(own, planes)
         distances, neighbours = Neighbours.among(everything).nearest(own, _NEIGHBOURS)
         radii = distances[:, -1].copy()
