@@ -6,13 +6,14 @@ import os
 import pickle
 import secrets
 import socket
+import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import batched
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from pointspeak.errors import ModelError, PointspeakError, UsageError
@@ -169,11 +170,26 @@ def connected(address: str) -> Iterator[Any]:
             stack.callback(ray.shutdown)
             quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
             logging.getLogger("ray.data").setLevel(logging.ERROR)
-            if address == "local":
-                _start_local(ray, Path(stack.enter_context(TemporaryDirectory())), quiet)
-            else:
-                _join(ray, address, quiet)
+            with _without_notice(b"RAY_BACKEND_LOG_LEVEL"):
+                if address == "local":
+                    _start_local(ray, Path(stack.enter_context(TemporaryDirectory())), quiet)
+                else:
+                    _join(ray, address, quiet)
         yield ray
+
+
+@contextmanager
+def _without_notice(words: bytes) -> Iterator[None]:
+    """Drop lines from standard error. Ray's C++ logger announces that it was told to be quiet."""
+    with TemporaryFile() as held, os.fdopen(os.dup(2), "wb") as errors:
+        sys.stderr.flush()
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(errors.fileno(), 2)
+            held.seek(0)
+            errors.writelines(line for line in held if words not in line)
 
 
 def _join(ray: Any, address: str, options: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ import pytest
 from toy_model import MortalRecipe
 
 from pointspeak import RECIPES, Index
-from pointspeak.cluster import connected
+from pointspeak.cluster import _without_notice, connected
 
 LABELS = ["--labels", "pole, slab, cube"]
 
@@ -46,6 +46,13 @@ def test_a_cluster_gives_each_file_once_as_one_process_does(write, cloud, ask, m
     assert (counts["added"], counts["failed"], counts["objects"]) == (40, 2, 41)
     (alone := Index("alone", cache=False)).update("in")
     assert Index().search("cube", top=99) == alone.search("cube", top=99)
+
+
+def test_only_rays_notice_is_kept_from_standard_error(capfd):
+    with _without_notice(b"LOG_LEVEL"):
+        os.write(2, b"Set ray log level from LOG_LEVEL\nthe disk is full\n")
+    os.write(2, b"LOG_LEVEL again\n")
+    assert capfd.readouterr().err == "the disk is full\nLOG_LEVEL again\n"
 
 
 def test_a_missing_extra_or_a_wrong_address_is_explained(toy, write, run, monkeypatch):
