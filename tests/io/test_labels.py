@@ -76,6 +76,8 @@ def test_descriptions(tmp_path, name, text):
         ("Things in the attic\n\nchair\nlamp\n", "a title or a label"),
         ('chair\n"table\nlamp\n', "never closed"),
         ('chair = ["a seat"\nlamp = []', "should read"),
+        ("Seats:\n- chair\n- sofa\nLights:\n- lamp\n", "a heading or a label"),
+        ("{\\rtf1\\ansi chair\\\nlamp}", "rich text"),
         ("chair\nlamp".encode("utf-16"), "save it as UTF-8"),
     ],
 )
@@ -104,3 +106,18 @@ def test_written_labels_read_back(tmp_path_factory, texts):
 def test_written_labels_are_never_taken_for_a_list(tmp_path, labels):
     write_labels(tmp_path / "a.toml", labels)
     assert read_labels(tmp_path / "a.toml") == labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\nName\n----\nchair\nfloor lamp\n\n",
+        "| label | note |\n|:--- | ---:|\n| chair | a |\n| floor lamp | b |\n",
+        "- [ ] chair\n- [x] floor lamp\n",
+        "1. **chair**\n2. `floor lamp`\n",
+        "chair\r\nfloor lamp\r\n\x1a",
+        '{"chair": [], "floor lamp": []}',
+    ],
+)
+def test_layout_is_not_taken_for_labels(tmp_path, text):
+    assert read_labels(saved(tmp_path / "labels.txt", text)) == {"chair": [], "floor lamp": []}

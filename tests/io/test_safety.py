@@ -19,7 +19,7 @@ from pointspeak.errors import ShapeError
 from pointspeak.io import ReadOptions, isolation, limits, load
 from pointspeak.io.faults import ReadError
 
-from .checks import assert_well_formed, read_all, saved
+from .checks import assert_well_formed, cause, read_all, saved
 from .writers import WRITERS, glb_bytes, threemf_model, threemf_package, torus
 
 HUGE = 3_000_000_000
@@ -199,3 +199,17 @@ def test_a_mutated_file_is_an_error_or_a_sound_shape(tmp_path, either_parser, na
             elif path.suffix not in (".glb", ".3mf"):
                 # Each refusal must be one that the reader meant.
                 assert result.__cause__ is None, path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["PLY mesh, text", "PCD, text", "STL, text", "OBJ", "STEP"])
+def test_utf16_is_not_reported_as_damage(tmp_path, name):
+    path = WRITERS[name].save(tmp_path / "a", *torus(4))
+    assert "save it as UTF-8" in cause(saved(path, path.read_text().encode("utf-16")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("name", NATIVE)
+def test_a_name_that_is_not_utf8_reaches_native_readers(tmp_path, name):
+    path = WRITERS[name].save(tmp_path / "a", *torus(4))
+    renamed = path.rename(path.with_stem(os.fsdecode(b"gr\xf6\xdfe")))
+    assert load(renamed).measures.extent == pytest.approx(np.ptp(torus(4)[0], axis=0), abs=1e-4)

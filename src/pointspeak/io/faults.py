@@ -1,5 +1,6 @@
 """How readers report bad input. They give the cause; `read_objects` adds the name."""
 
+import codecs
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -8,6 +9,11 @@ from pointspeak.shape import Shape
 
 type Objects = Iterator[Shape | ShapeError]
 
+NOT_TEXT = (
+    "it is binary, or text in an encoding such as UTF-16; save it as UTF-8 "
+    '("CSV UTF-8" in Excel, `Out-File -Encoding utf8` in PowerShell)'
+)
+
 
 class ReadError(Exception):
     """The data is damaged, ambiguous or past a limit. The message is the cause."""
@@ -15,6 +21,12 @@ class ReadError(Exception):
 
 def cut_short(declared: int, found: int, what: str) -> ReadError:
     return ReadError(f"the file is cut short: it declares {declared:,} {what} and holds {found:,}")
+
+
+def refuse_utf16(start: bytes) -> None:
+    """For formats that may be binary, where such text would otherwise be reported as damage."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ReadError(NOT_TEXT)
 
 
 def as_item(item: int | str, build: Callable[[], Shape]) -> Shape | ShapeError:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import BinaryIO
 
 from pointspeak.io import limits
-from pointspeak.io.faults import ReadError
+from pointspeak.io.faults import ReadError, refuse_utf16
 from pointspeak.io.tokens import unix_lines
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -22,6 +22,7 @@ def read_header(file: BinaryIO, last_line: bytes, kind: str) -> bytes:
         start += file.read(limits.HEADER_BYTES.most - len(start))
         found = pattern.search(start)
     if not found:
+        refuse_utf16(start)
         raise ReadError(
             f"it is not a {kind} file, or its header is cut short "
             f"or past the limit of {limits.HEADER_BYTES.most:,} bytes"

@@ -25,7 +25,10 @@ _TITLE = re.compile(r".*(:|\b(labels|classes|categories)\b.*)", re.IGNORECASE)
 _LEAD_IN = re.compile(r"\A\s*(labels|classes|categories|names)[ \t]*:", re.IGNORECASE)
 # A comment, unlike "#2 pencil" or a header such as "#id,label"; or Excel's "sep=;".
 _REMARK = re.compile(r"(?mi)^[ \t]*(#( .*|#.*|[^\W\d][^,;\t\n]*|)|sep=.)$")
-_BULLET = re.compile(r"^([-*\u2022]|\d+[.):])\s+")
+# Under a heading, in Markdown or in a table that a shell printed.
+_RULE = re.compile(r"(?m)^[|:+ \t]*+[-=_*]{2}[-=_*|:+ \t]*+$\n?")
+_BULLET = re.compile(r"^([-*+\u2022]|\d+[.):])\s+(\[[ xX]\]\s+)?")
+_EMPHASIS = re.compile(r"(\*\*?|`)([^*`]+)\1")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _MOST_TITLE_ROWS = 10
 
@@ -35,7 +38,7 @@ def is_label_heading(cell: str) -> bool:
 
 
 def parse_list(text: str) -> list[Entry]:
-    text = _LEAD_IN.sub("", _REMARK.sub("", text))
+    text = _LEAD_IN.sub("", _REMARK.sub("", _RULE.sub("", text)))
     if text.strip().startswith("[") and text.strip().endswith("]"):
         text = text.strip()[1:-1]
     separator = _separator(text)
@@ -59,6 +62,11 @@ def parse_list(text: str) -> list[Entry]:
             "one label a line, in double quotes if it has a comma, or head the columns with "
             "'label' and 'description'"
         )
+    if heading := next((row[0] for row in lists if row and row[0].endswith(":")), None):
+        raise ReadError(
+            f"it is unclear whether {heading[:60]!r} is a heading or a label; start a heading "
+            "with '# ', and give descriptions as TOML or JSON"
+        )
     return [(label, []) for row in lists for label in row]
 
 
@@ -73,6 +81,8 @@ def _separator(text: str) -> str:
 
 def _clean(cell: str) -> str:
     cell = _BULLET.sub("", cell.replace("\u200b", "").strip())
+    if emphasized := _EMPHASIS.fullmatch(cell):
+        cell = emphasized[2]
     is_quoted = cell[:1] + cell[-1:] in ("''", '""', "\u201c\u201d", "\u2018\u2019")
     return cell[1:-1].strip() if is_quoted else cell
 

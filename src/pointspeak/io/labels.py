@@ -12,10 +12,11 @@ from typing import Any
 
 from pointspeak.errors import UsageError
 from pointspeak.io import limits
-from pointspeak.io.faults import ReadError, cause_of
+from pointspeak.io.faults import NOT_TEXT, ReadError, cause_of
 from pointspeak.io.label_lists import Entry, is_label_heading, parse_list
 
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+("(\\.|[^"\n])*+"|[\w -]++)[ \t]*=[ \t]*[\["']""")
+_JSON_OBJECT = re.compile(r'\s*\{\s*"(\\.|[^"\n])*+"\s*:')
 # Around a list that was pasted from a chat or a Markdown page.
 _CODE_FENCE = re.compile(r"(?m)^```\w*$")
 
@@ -33,14 +34,16 @@ def read_labels(path: str | os.PathLike[str]) -> dict[str, list[str]]:
         limits.LABEL_BYTES.check(len(text))
         if "\0" in text:
             raise UnicodeError
-        text = _CODE_FENCE.sub("", unicodedata.normalize("NFC", text))
+        text = _CODE_FENCE.sub("", unicodedata.normalize("NFC", text.removesuffix("\x1a")))
+        if text.startswith("{\\rtf"):
+            raise ReadError("it is rich text; save it as plain text")
         if path.suffix.lower() == ".toml" or _ASSIGNMENT.search(text):
             return _without_repeats(_from_toml(text))
-        if path.suffix.lower() == ".json":
+        if path.suffix.lower() == ".json" or _JSON_OBJECT.match(text):
             return _without_repeats(_from_json(text))
         return _without_repeats(parse_list(text))
     except UnicodeError:
-        raise UsageError(f"{path}: it is not UTF-8 text; save it as UTF-8 text or CSV") from None
+        raise UsageError(f"{path}: {NOT_TEXT}") from None
     except (OSError, ReadError, csv.Error, RecursionError) as error:
         raise UsageError(f"{path}: {cause_of(error)}") from None
 

@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 
 from pointspeak.arrays import Doubles
 from pointspeak.io import limits
-from pointspeak.io.faults import ReadError, cut_short
+from pointspeak.io.faults import NOT_TEXT, ReadError, cut_short
 from pointspeak.io.files import bytes_left
 from pointspeak.io.kernels import is_worth_compiling
 
 type Positions = NDArray[np.intp]
 
 TEXT_BLOCK_BYTES = 2**19
-NOT_TEXT = "it is not UTF-8 text: it is binary, damaged or saved in another encoding"
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
 # For each decimal mark, what turns it into a point and spoils the other.
 _TO_POINTS = {".": None, ",": bytes.maketrans(b",.", b".,"), None: bytes.maketrans(b",", b".")}

@@ -74,7 +74,7 @@ def _read(path: Path, options: ReadOptions) -> Objects:
     from pye57 import libe57
 
     try:
-        file = libe57.ImageFile(str(path), "r")
+        file = libe57.ImageFile(os.fsencode(path), "r")
         try:
             root = file.root()
             listing = root["data3D"] if root.isDefined("data3D") else []

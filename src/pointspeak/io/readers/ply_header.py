@@ -125,7 +125,7 @@ def _declarations(*sections: str) -> tuple[str, list[Row], list[str]]:
 
 
 def _property(words: list[str], order: str) -> Property:
-    if words[0] != "list" or len(words) != 4:
+    if words[0].lower() != "list" or len(words) != 4:
         return Property(" ".join(words[1:]), _kind(words[0], order))
     _, length, kind, name = words
     length_kind = _kind(length, order)

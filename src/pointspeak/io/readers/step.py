@@ -8,7 +8,7 @@ import numpy as np
 
 from pointspeak.extras import require_extra
 from pointspeak.io import limits
-from pointspeak.io.faults import Objects, ReadError
+from pointspeak.io.faults import Objects, ReadError, refuse_utf16
 from pointspeak.io.isolation import isolated, still_working
 from pointspeak.io.meshes import build_mesh
 from pointspeak.io.options import ReadOptions
@@ -34,6 +34,7 @@ def read(path: Path, options: ReadOptions) -> Objects:
 
 def _read(path: Path, options: ReadOptions) -> Objects:
     data = path.read_bytes()
+    refuse_utf16(data)
     text = data.translate(None, b"\r\n").upper()
     if b"ISO-10303-21" not in text[:4096]:
         raise ReadError("it is not a STEP file")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointspeak.io import limits
-from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.faults import Objects, ReadError, cut_short, refuse_utf16
 from pointspeak.io.files import bytes_left, open_file
 from pointspeak.io.kernels import compiled
 from pointspeak.io.meshes import Mesh, build_mesh, separate_faces
@@ -46,6 +46,8 @@ def _binary(file: BinaryIO, start: bytes, count: int) -> tuple[NDArray[Any], NDA
     if len(start) < _HEADER_BYTES:
         raise ReadError("it is not an STL file, or it is cut short in its header")
     found, spare = divmod(bytes_left(file), _TRIANGLE.itemsize)
+    if count != found:
+        refuse_utf16(start)
     if count > found:
         raise cut_short(count, found, "triangles")
     if count < found and not spare:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from pointspeak.io import limits
 from pointspeak.io.clouds import Chunk, build_clouds, from_degrees
 from pointspeak.io.columns import plain_name
-from pointspeak.io.faults import Objects, ReadError, cut_short
+from pointspeak.io.faults import NOT_TEXT, Objects, ReadError, cut_short
 from pointspeak.io.files import open_file
 from pointspeak.io.options import ReadOptions
 from pointspeak.io.readers.table_layout import Table, sniff
-from pointspeak.io.tokens import NOT_TEXT, Lines, TextFile, parse_number, unix_lines
+from pointspeak.io.tokens import Lines, TextFile, parse_number, unix_lines
 
 _SNIFF_BYTES = 2**16
 _LINE_END = re.compile(rb"\r\n|\r|\n")
