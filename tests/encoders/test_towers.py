@@ -25,8 +25,17 @@ from pointspeak.encoders.two_tower import TwoTowerEncoder
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
 TEXTS = ["a tall red Chair", "table", "a table " * 9, "sofa", "table"]
-runtimes = pytest.mark.parametrize("runtime", [CpuTower, GpuTower])
 families = pytest.mark.parametrize("family", ["siglip", "clip"])
+
+
+def on_cuda(tower, options):
+    return GpuTower(tower, replace(options, device="cuda"))
+
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+runtimes = pytest.mark.parametrize(
+    "runtime", [CpuTower, GpuTower, pytest.param(on_cuda, marks=needs_cuda)]
+)
 
 
 def encoder_in(runtime, folder, precision="fp32", **options):

@@ -35,6 +35,16 @@ def lidar_scan(mesh: Shape, rng: Generator, side: View) -> Floats:
     return (points + rng.normal(0, rng.uniform(0.002, 0.01), points.shape)).astype(np.float32)
 
 
+def room_scan(mesh: Shape, count: int, rng: Generator) -> Floats:
+    """What someone who walks past with a depth camera gets: a few sides, and no underside."""
+    start, noise = rng.uniform(0, 360), rng.uniform(0.002, 0.008)
+    sides = [View(start + rng.uniform(-110, 110), rng.uniform(10, 55)) for _ in range(3)]
+    points = np.vstack([one_sided_scan(mesh, count // 3, rng, noise, side) for side in sides])
+    if len(points) and rng.random() < 0.5:  # Something stood in the way.
+        points = points[np.linalg.norm(points - rng.choice(points), axis=1) > rng.uniform(0.08, 0.25)]
+    return points
+
+
 def random_scan(mesh: Shape, rng: Generator) -> tuple[Floats, View | None]:
     """A cloud of a random kind and quality, in a boxed mesh's frame, and its one side if any."""
     count = int(np.clip(rng.lognormal(np.log(1200), 0.5 if rng.random() < 0.7 else 1.6), 200, 3e4))
@@ -45,13 +55,15 @@ def random_scan(mesh: Shape, rng: Generator) -> tuple[Floats, View | None]:
     elif kind < 0.3:
         side = View(rng.uniform(0, 360), rng.triangular(0, 25, 90))
         points = one_sided_scan(mesh, count, rng, rng.uniform(0.001, 0.012), side)
+    elif kind < 0.37:
+        points = room_scan(mesh, 2 * count, rng)
     else:
-        is_even = kind < 0.4
+        is_even = kind < 0.45
         points = surface_points(mesh, count * (4 if is_even else 1), int(rng.integers(2**31)))
         if is_even:
             cells = np.floor(points * np.sqrt(count / 2.5) + rng.random(3)) @ (1, 2**10, 2**20)
             points = points[np.unique(cells, return_index=True)[1]]
-        if rng.random() < 0.25:
+        if rng.random() < 0.15:
             points = points + rng.normal(0, rng.uniform(0.001, 0.012), points.shape)
     if len(points) < 20:
         points = surface_points(mesh, 60)
