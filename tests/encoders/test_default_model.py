@@ -5,10 +5,12 @@ import sys
 
 import numpy as np
 import pytest
+from tokenizers import Tokenizer
 
-from pointspeak.encoders import load_encoder
+from pointspeak.encoders import DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.architecture import read_tower
 from pointspeak.encoders.checkpoint import find_checkpoint
+from pointspeak.encoders.excerpts import tokenizer_excerpt
 from pointspeak.encoders.image_tokens import ImageTokenizer
 from pointspeak.encoders.shortcuts import calibration_pictures, find_registers
 
@@ -29,6 +31,18 @@ def test_texts_match_transformers(default_reference):
     texts = ["a 3D model of a Chair.", "Bürostuhl", "台灯", "very " * 80 + "long"]
     features = load_encoder().encode_texts(texts)
     assert np.vecdot(features, default_reference.texts(texts)).min() > 0.999
+
+
+def test_an_excerpt_tokenizes_as_the_whole_tokenizer_does():
+    checkpoint, rng = find_checkpoint(DEFAULT_MODEL), np.random.default_rng(0)
+    whole = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
+    texts = ["", " ", "a  chair\t\n", "nul\0byte", "<eos>x <table>y", "🪑\U0010ffff", "a" * 999]
+    texts += [whole.decode(rng.integers(0, 256_000, 12), False) for _ in range(100)]
+    texts += ["".join(rng.choice(list("aeinorst -1"), 40)) for _ in range(100)]
+    for text in texts:
+        excerpt = Tokenizer.from_str(tokenizer_excerpt(checkpoint, [text]))
+        assert excerpt.get_vocab_size() < 2000
+        assert excerpt.encode(text).ids == whole.encode(text).ids
 
 
 def test_merged_pictures_are_named_from_fewer_tokens(pictures):
