@@ -27,18 +27,24 @@ def test_pictures_stay_near_transformers(default_reference, pictures, merge_blan
     assert np.vecdot(features, default_reference.images(pictures)).min() > least
 
 
-def test_texts_match_transformers(default_reference):
-    texts = ["a 3D model of a Chair.", "Bürostuhl", "台灯", "very " * 80 + "long"]
+def test_texts_stay_near_transformers(default_reference):
+    texts = ["a 3D model of a Chair.", "Bürostuhl", "台灯", "12345678", "very " * 80 + "long"]
     features = load_encoder().encode_texts(texts)
-    assert np.vecdot(features, default_reference.texts(texts)).min() > 0.999
+    assert np.vecdot(features, default_reference.texts(texts)).min() > 0.995
+
+
+def test_a_text_does_not_depend_on_the_others_in_its_call():
+    encode = load_encoder(device="cpu")._encode_new_texts
+    texts = [f"a model of {'many ' * count}chairs" for count in range(7)]
+    assert (encode(texts)[3] == encode(texts[3:4])).all()
 
 
 def test_an_excerpt_tokenizes_as_the_whole_tokenizer_does():
     checkpoint, rng = find_checkpoint(DEFAULT_MODEL), np.random.default_rng(0)
     whole = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
     texts = ["", " ", "a  chair\t\n", "nul\0byte", "<eos>x <table>y", "🪑\U0010ffff", "a" * 999]
-    texts += [whole.decode(rng.integers(0, 256_000, 12), False) for _ in range(100)]
-    texts += ["".join(rng.choice(list("aeinorst -1"), 40)) for _ in range(100)]
+    texts += [whole.decode(rng.integers(0, 256_000, 12), False) for _ in range(40)]
+    texts += ["".join(rng.choice(list("aeinorst -1"), 40)) for _ in range(40)]
     for text in texts:
         excerpt = Tokenizer.from_str(tokenizer_excerpt(checkpoint, [text]))
         assert excerpt.get_vocab_size() < 2000

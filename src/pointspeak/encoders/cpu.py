@@ -10,7 +10,6 @@ from pointspeak.encoders import shortcuts
 from pointspeak.encoders.architecture import Tower
 from pointspeak.encoders.base import VERSION
 from pointspeak.encoders.graph import GraphOperations, build_graph
-from pointspeak.encoders.image_tokens import ImageTokenizer
 from pointspeak.encoders.int8 import Int8Operations, sums_are_exact
 from pointspeak.encoders.options import Options
 from pointspeak.encoders.runtime import compile_cached, has_bf16, ov
@@ -23,10 +22,9 @@ BATCH_TOKENS = 320
 
 class CpuTower:
     def __init__(self, tower: Tower, options: Options) -> None:
-        registers = shortcuts.find_registers(tower)
-        merged = options.merge_blank and registers is not None
+        merged = options.merge_blank and shortcuts.find_registers(tower) is not None
         exact = options.precision == "fp32"
-        int8 = options.precision == "auto" and registers is not None and _has_int8()
+        int8 = options.precision == "auto" and shortcuts.bears_int8(tower) and _has_int8()
 
         def build() -> ov.Model:
             announce(f"Preparing the {tower.side} model for this processor. This happens once.")
@@ -34,8 +32,7 @@ class CpuTower:
             backdrop = shortcuts.white_backdrop(tower) if merged else None
             if not int8:
                 return build_graph(tower, GraphOperations(bf16=bf16), backdrop)
-            tokenizer = ImageTokenizer(tower, registers=registers if merged else None)
-            ranges = shortcuts.calibrate(tower, tokenizer, backdrop)
+            ranges = shortcuts.calibrate(tower, backdrop)
             return build_graph(tower, Int8Operations(ranges, bf16=bf16), backdrop)
 
         key = (tower.checkpoint.identity, tower.side, VERSION, merged, int8, exact)

@@ -19,7 +19,7 @@ SMOOTHING = 0.8
 """From 0, one step for all input channels, to 1, a step in proportion to each one's range."""
 SMOOTHING_AFTER_GELU = 0.25
 HEADROOM = 1.5
-"""How much wider than the calibration pictures' an input's range may be before it is clipped."""
+"""How much wider than the calibration inputs' an input's range may be before it is clipped."""
 GELU_FLOOR = 0.17
 """GELU never falls further below zero than this."""
 STEPS_BELOW_ZERO, STEPS_ABOVE_ZERO = 32, 223
@@ -33,12 +33,16 @@ class Int8Operations(GraphOperations):
     def linear(self, x: Node, name: str, read: Affine) -> Node:
         # Rounding in the first layer alone does more harm than in all the others together.
         in_later_layer = ".layers." in name and ".layers.0." not in name
-        if not (in_later_layer or name.endswith(".head.attention")):
+        if name not in self._ranges or not (in_later_layer or name.endswith(".head.attention")):
             return super().linear(x, name, read)
         low, mean, high = self._ranges[name]
         if name.endswith(".fc2"):
             return _with_step_by_token(x, *read(), mean=mean, spread=high - low)
         return _with_fixed_steps(x, *read(), mean=mean, spread=high - low, middle=(low + high) / 2)
+
+    def activate(self, x: Node, activation: str) -> Node:
+        """Exact GELU is faster than its tanh form, and differs by far less than a step."""
+        return super().activate(x, activation.removesuffix("_pytorch_tanh"))
 
 
 def _with_fixed_steps(
@@ -47,8 +51,9 @@ def _with_fixed_steps(
     spread = np.maximum(spread, np.median(spread) / 4)
     evener = spread**SMOOTHING
     step = evener * (spread / evener).max() * HEADROOM / 255
-    integers = _round(x, (middle - 128 * step)[None], (middle + 127 * step)[None], lowest=-128)
-    product, rounded = _multiply(integers, weight * step)
+    # Without a rounding of its own, this is folded into limits by channel, which run far slower.
+    x = op.round(op.add(op.multiply(x, 1 / step[None]), -(middle / step)[None]), "half_to_even")
+    product, rounded = _multiply(_round(x, -128, 127, lowest=-128), weight * step)
     return op.add(product, (bias + weight @ mean - rounded @ ((mean - middle) / step))[None])
 
 
@@ -69,7 +74,7 @@ def _with_step_by_token(
     return op.add(op.multiply(product, step), bias[None])
 
 
-def _round(x: Node, low: Floats | float, high: Floats | float, *, lowest: int) -> Node:
+def _round(x: Node, low: float, high: float, *, lowest: int) -> Node:
     """Map `low..high` to the 256 integers from `lowest` up."""
     limits = (np.asarray(limit, np.float32) for limit in (low, high, lowest, lowest + 255))
     return op.fake_quantize(x, *limits, 256)
