@@ -44,11 +44,13 @@ def _build() -> ov.Model:
     return ov.Model([op.transpose(last.input_value(0), [0, 2, 3, 1])], [evidence])
 
 
-@lazy
-def _network() -> Network:
+def _load() -> Network:
     sources = (WEIGHTS, Path(architecture.__file__), Path(__file__))
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sources]
     return compile_cached((digests, CHANNELS, EVIDENCE_SIZE), _build)
+
+
+_network = lazy(_load)
 
 
 def recovered_surface(evidence: Floats) -> Floats:
