@@ -36,7 +36,7 @@ FIGURES, PAGE = RESULTS / "readers.json", ROOT / "docs" / "formats.md"
 SMALL, LARGE_CLOUD, LARGE_MESH = 45, 1415, 708
 STEP_RINGS = (4, 24)
 # How many rounds are timed, and how many calls are in each.
-TURNS = {"small": (15, 10), "large": (3, 1)}
+TURNS = {"small": (10, 20), "large": (3, 1)}
 
 
 def trimesh(path):
