@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterable
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from pointspeak.encoders.base import VERSION
 from pointspeak.encoders.graph import GraphOperations, build_graph
 from pointspeak.encoders.int8 import Int8Operations, sums_are_exact
 from pointspeak.encoders.options import Options
-from pointspeak.encoders.runtime import compile_cached, has_bf16, ov
+from pointspeak.encoders.runtime import CORES, compile_cached, has_bf16, ov
 from pointspeak.encoders.tokens import Tokens, in_batches, pack
 from pointspeak.progress import announce
 
 BATCH_TOKENS = 320
 """Enough that fetching the weights no longer holds up a core. More would only add latency."""
+FIRST_CALLS = 4
+"""These are often a process's only calls, so each is spread over the cores. No feature moves."""
 
 
 class CpuTower:
@@ -38,10 +41,11 @@ class CpuTower:
         key = (tower.checkpoint.identity, tower.side, VERSION, merged, int8, exact)
         self._network = compile_cached(key, build, exact=exact)
         self._input_names = [port.any_name for port in self._network.compiled.inputs]
+        self._limits = chain(repeat(BATCH_TOKENS // CORES, FIRST_CALLS), repeat(BATCH_TOKENS))
 
     def __call__(self, items: Iterable[Tokens]) -> Floats:
         """`(items * n, dim)`. A batch holds only this call's items."""
-        packs = map(pack, in_batches(items, BATCH_TOKENS))
+        packs = map(pack, in_batches(items, next(self._limits)))
         jobs = ({name: packed[name] for name in self._input_names} for packed in packs)
         return np.concatenate(list(self._network.map(jobs)))
 
