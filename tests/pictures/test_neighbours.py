@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 
 from pointspeak.pose.neighbours import Neighbours
+from pointspeak.pose.sketch import Sketch, near_point
 
 RNG = np.random.default_rng(0)
 CLOUDS = {
@@ -29,6 +30,18 @@ def test_neighbours_agree_with_scipy(name, count):
     assert_allclose(distances, expected, rtol=1e-5)
     assert_allclose(np.linalg.norm(points[indices] - places[:, None], axis=2), expected, rtol=1e-5)
     assert np.diff(np.sort(indices)).all()
+
+
+def test_a_sketchs_table_gives_a_point_within_a_cell_of_the_nearest():
+    rng, diagonal = np.random.default_rng(3), 1.4 / 64 * 3**0.5
+    points = rng.uniform(-0.5, 0.5, (1500, 3)).astype(np.float32)
+    places = points + rng.uniform(-0.02, 0.02, points.shape)
+    table = Sketch.of(points).table
+    found = np.array([near_point(table, *place) for place in places])
+    expected, nearest = KDTree(points).query(places)
+    assert (np.linalg.norm(points[found] - places, axis=1) < expected + diagonal).all()
+    assert (found == nearest).mean() > 0.9
+    assert near_point(table, 0.68, 0.0, 0.0) == near_point(table, 5.0, 0.0, 0.0) == -1
 
 
 def test_nothing_is_found_beyond_the_limit():

@@ -6,13 +6,14 @@ from typing import Self
 import numpy as np
 
 from pointspeak.arrays import Floats, Indices
-from pointspeak.kernel import kernel
+from pointspeak.kernel import kernel, whole_vectors
 from pointspeak.pose.neighbours import Neighbours
 
 SKETCH_POINTS = 1536
 _GRID = 64  # cells along a side of the look-up table
 _SPAN = 1.4  # that side's length: a boxed shape with room for its misplaced mirror images
-_CENTRES = ((np.arange(_GRID) + 0.5) / _GRID - 0.5) * _SPAN
+# An entry of the table is a scaled, squared distance, with a point's index as its low bits.
+_MOST_POINTS, _NOTHING = 2**12, np.int32(2**31 - 1)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,7 +26,7 @@ class Sketch:
         flatness: `(n,)` from 0 to 1: how far to trust each normal.
         spacing: The mean distance to the nearest neighbour.
         gaps: `(n,)` each point's distance to its fourth neighbour.
-        table: For each cell, the index of the point nearest its centre, or -1 if all are far.
+        table: For each cell, the point nearest its centre, unless all are far: see `near_point`.
     """
 
     points: Floats
@@ -50,9 +51,9 @@ class Sketch:
 def near_point(table: Indices, x: float, y: float, z: float) -> int:
     """The index of a point near a place, or -1."""
     i, j, k = _cell(x), _cell(y), _cell(z)
-    if min(i, j, k) < 0 or max(i, j, k) >= _GRID:
+    if min(i, j, k) < 0 or max(i, j, k) >= _GRID or table[i, j, k] == _NOTHING:
         return -1
-    return table[i, j, k]
+    return table[i, j, k] % _MOST_POINTS
 
 
 @kernel
@@ -107,16 +108,25 @@ def _cell(coordinate: float) -> int:
 
 
 @kernel
+def _centre(cell: int) -> float:
+    return ((cell + 0.5) / _GRID - 0.5) * _SPAN
+
+
+@kernel
 def _nearest_table(points: Floats) -> Indices:
-    table = np.full((_GRID, _GRID, _GRID), -1, np.int32)
-    least = np.full((_GRID, _GRID, _GRID), np.inf, np.float32)
+    assert len(points) <= _MOST_POINTS
+    table = np.full((_GRID, _GRID, _GRID + whole_vectors(0)), _NOTHING, np.int32)
     for point in range(len(points)):
         x, y, z = points[point, 0], points[point, 1], points[point, 2]
+        first = max(_cell(z) - 3, 0)
+        count, offset = np.int32(min(_cell(z) + 4, _GRID) - first), np.float32(_centre(first) - z)
         for i in range(max(_cell(x) - 3, 0), min(_cell(x) + 4, _GRID)):
             for j in range(max(_cell(y) - 3, 0), min(_cell(y) + 4, _GRID)):
-                across = (_CENTRES[i] - x) ** 2 + (_CENTRES[j] - y) ** 2
-                for k in range(max(_cell(z) - 3, 0), min(_cell(z) + 4, _GRID)):
-                    squared = across + (_CENTRES[k] - z) ** 2
-                    if squared < least[i, j, k]:
-                        least[i, j, k], table[i, j, k] = squared, point
+                across = np.float32((_centre(i) - x) ** 2 + (_centre(j) - y) ** 2)
+                for k in range(whole_vectors(count)):
+                    along = offset + np.float32(np.int32(k)) * np.float32(_SPAN / _GRID)
+                    squared = np.int32((across + along * along) * np.float32(2**36))
+                    entry = np.int32(squared & -_MOST_POINTS | point)
+                    cell = i, j, np.uint64(first) + np.uint64(k)
+                    table[cell] = min(table[cell], entry if np.int32(k) < count else _NOTHING)
     return table
