@@ -54,7 +54,6 @@ class Checkpoint:
     @cached_property
     def _files(self) -> dict[str, Any]:
         """The open, memory-mapped file of each weight."""
-        import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16)
         from safetensors import SafetensorError, safe_open
 
         files: dict[str, Any] = {}
@@ -64,6 +63,8 @@ class Checkpoint:
             except SafetensorError as error:
                 raise ModelError(f"{path} is damaged ({error}). Download it again.") from error
             files |= dict.fromkeys(opened.keys(), opened)
+        if any(opened.get_slice(name).get_dtype() == "BF16" for name, opened in files.items()):
+            import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16)
         return files
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import ml_dtypes
 import numpy as np
 
 from pointspeak.arrays import Floats
@@ -72,6 +71,8 @@ class GraphOperations:
     def _matrix(self, weight: Floats) -> Node:
         if not self._bf16:
             return op.constant(np.ascontiguousarray(weight))
+        import ml_dtypes
+
         stored = ov.Tensor(ov.Type.bf16, weight.shape)
         stored.data.view(ml_dtypes.bfloat16)[:] = weight
         widened = op.convert(op.constant(stored), np.float32)
