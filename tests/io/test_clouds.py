@@ -290,6 +290,19 @@ def test_other_bin_files_are_not_taken_for_scans(tmp_path):
     )
 
 
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("width", [3, 6])
+def test_a_bin_file_of_alike_columns_is_not_taken_for_kitti(tmp_path, seed, width):
+    rows = np.random.default_rng(seed).uniform(-(seed % 2), 1, (1024, width)).astype("<f4")
+    assert "save it as .npy" in cause(saved(tmp_path / "a.bin", rows.tobytes()))
+
+
+@pytest.mark.parametrize("intensity", [np.zeros(300), np.linspace(0, 1, 300)])
+def test_a_centred_kitti_object_is_read(tmp_path, intensity):
+    rows = np.column_stack([POINTS, intensity]).astype("<f4")
+    assert load(saved(tmp_path / "a.bin", rows.tobytes())).measures.points == 300
+
+
 def test_clear_splats_are_counted_but_not_drawn(tmp_path):
     points = np.vstack([POINTS, [[500, 0, 0]]]).astype(np.float32)
     opacity = np.float32([3] * 300 + [-9])

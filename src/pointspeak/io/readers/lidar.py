@@ -66,9 +66,21 @@ def _width(sample: Floats, name: str) -> int:
     }
     best = max(contrast, key=lambda width: contrast[width] - 2 * width / len(sample))
     if contrast[best] < 1.5 * contrast[usual] + 2 / len(sample):
+        if usual == 4 and contrast[4] < 3 / len(sample) and not _has_intensity(sample):
+            raise ReadError(
+                "its values do not show how many floats a point has: every fourth is not like "
+                "KITTI's intensity; save it as .npy"
+            )
         return usual
     if best not in (4, 5):
         raise ReadError(
             f"it seems to have {best} floats a point, not KITTI's 4 or nuScenes' 5; save it as .npy"
         )
     return best
+
+
+def _has_intensity(sample: Floats) -> bool:
+    """Whether every fourth value is never negative, and spreads otherwise than the rest."""
+    rows = sample.reshape(-1, 4)
+    fourth, others = np.nanstd(rows[:, 3]), np.nanstd(rows[:, :3])
+    return not (rows[:, 3] < 0).any() and not 0.8 * others < fourth < 1.25 * others
