@@ -109,7 +109,7 @@ def page(folder: Path, count: int = 50_000) -> list[Row]:
         noise = rng.standard_normal((size, 1, *known.views.shape[2:]), np.float32)
         return known.views[np.arange(size) % 8] + 0.01 * noise
 
-    fill_index(folder / "index", files, views, known.geometry).update(folder / "in", up="y")
+    fill_index(folder / "index", files, views, known.likeness).update(folder / "in", up="y")
     times: dict[str, dict[str, float]] = {}
     turns = itertools.count()
     cases = {

@@ -51,17 +51,17 @@ def fill_index(
     folder: Path,
     paths: Sequence[str],
     views: Callable[[int], np.ndarray],
-    geometry: np.ndarray | None = None,
+    likeness: np.ndarray | None = None,
 ) -> Index:
     """An index whose catalog has `views(count)` as the features of the files, real or not."""
     catalog, index = Catalog(folder, create=True), Index(folder)
     embedder, reading = fingerprint(index.pipeline.embedder.key), Reading.of("y")
-    geometry = np.empty((1, 0), "f") if geometry is None else geometry
+    likeness = np.empty((1, 0), "f") if likeness is None else likeness
     catalog.set("method", Method(index.pipeline.recipe, "auto").record())
     for some in batched(paths, 16384, strict=False):
         entries = [Entry(path, _own_fingerprint(path), reading, embedder) for path in some]
         catalog.put_objects(
-            (entry, 0, None, Embedding(own, geometry[place % len(geometry)]))
+            (entry, 0, None, Embedding(own, likeness[place % len(likeness)]))
             for place, (entry, own) in enumerate(zip(entries, unit(views(len(some))), strict=True))
         )
         catalog.put_entries(entries)

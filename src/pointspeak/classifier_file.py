@@ -95,7 +95,7 @@ def write_classifier(path: Path, settings: Settings, lesson: Lesson | None) -> N
         arrays = {
             "classes": lesson.examples.classes,
             "views": features.views,
-            "geometry": features.geometry,
+            "geometry": features.likeness,
         } | {
             f"{number}.{name}": array
             for number, shape in enumerate(lesson.shapes)
@@ -124,7 +124,7 @@ def read_classifier(path: Path) -> tuple[Settings, Lesson | None]:
 
 
 def _lesson(path: Path, header: dict[str, Any], arrays: dict[str, Any]) -> Lesson:
-    classes, views, geometry = arrays["classes"], arrays["views"], arrays["geometry"]
+    classes, views, likeness = arrays["classes"], arrays["views"], arrays["geometry"]
     shapes = [
         Shape(
             **{name: arrays.get(f"{number}.{name}") for name in _SHAPE_ARRAYS[1:]},
@@ -135,12 +135,12 @@ def _lesson(path: Path, header: dict[str, Any], arrays: dict[str, Any]) -> Lesso
         for number in range(len(classes))
     ]
     if not (
-        len(classes) == len(views) == len(geometry)
+        len(classes) == len(views) == len(likeness)
         and 0 <= classes.min() <= classes.max() < len(header["classes"])
         and np.isfinite(views).all()
-        and np.isfinite(geometry).all()
+        and np.isfinite(likeness).all()
     ):
         raise ValueError("its examples do not match their classes or features")
-    examples = Examples(Features(views, geometry), classes)
+    examples = Examples(Features(views, likeness), classes)
     names = [f"number {number + 1} of {path}" for number in range(len(classes))]
     return Lesson(header["classes"], examples, shapes, header["up"], header["embedder"], names)

@@ -45,7 +45,7 @@ def feature_key(shape: Shape, up: Up, embedder_key: str) -> bytes:
 
 def pack(embedding: Embedding) -> tuple[str, bytes]:
     """The shape of the views, and all the numbers. Indexes keep this form too."""
-    numbers = np.concatenate([embedding.views.ravel(), embedding.geometry], dtype="<f4")
+    numbers = np.concatenate([embedding.views.ravel(), embedding.likeness], dtype="<f4")
     return json.dumps(embedding.views.shape), numbers.tobytes()
 
 

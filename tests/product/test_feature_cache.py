@@ -9,18 +9,18 @@ from pointspeak.embedders.base import Embedding
 from pointspeak.feature_cache import FeatureCache, feature_key
 
 
-def embedding(seed, geometry=5):
+def embedding(seed, likeness=5):
     rng = np.random.default_rng(seed)
-    return Embedding(rng.random((4, 1, 768), np.float32), rng.random(geometry, np.float32))
+    return Embedding(rng.random((4, 1, 768), np.float32), rng.random(likeness, np.float32))
 
 
-@pytest.mark.parametrize("geometry", [0, 5])
-def test_another_run_gets_the_very_same_numbers(tmp_path, geometry):
-    stored = embedding(0, geometry)
+@pytest.mark.parametrize("likeness", [0, 5])
+def test_another_run_gets_the_very_same_numbers(tmp_path, likeness):
+    stored = embedding(0, likeness)
     FeatureCache(tmp_path).put(b"key", stored)
     found = FeatureCache(tmp_path).get(b"key")
     np.testing.assert_array_equal(found.views, stored.views, strict=True)
-    np.testing.assert_array_equal(found.geometry, stored.geometry, strict=True)
+    np.testing.assert_array_equal(found.likeness, stored.likeness, strict=True)
     assert FeatureCache(tmp_path).get(b"other") is None
 
 

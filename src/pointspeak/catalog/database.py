@@ -202,7 +202,7 @@ class Catalog:
         query = "SELECT id, item FROM objects WHERE content = ? ORDER BY position"
         for number, item in self.read(query, entry.content):
             features = self.features([number])
-            yield json.loads(item), Embedding(features.views[0], features.geometry[0])
+            yield json.loads(item), Embedding(features.views[0], features.likeness[0])
 
     def features(self, ids: Sequence[int]) -> Features:
         query = (

@@ -13,11 +13,11 @@ class Embedding:
 
     Attributes:
         views: `(views, n, dim)` features at most 1 long, to compare with text features.
-        geometry: `(g,)` unit vector, to compare with other objects'. If empty, `views` serve.
+        likeness: `(g,)` unit vector, to compare with other objects'. If empty, `views` serve.
     """
 
     views: Floats
-    geometry: Floats
+    likeness: Floats
 
 
 class Embedder(Protocol):

@@ -50,4 +50,4 @@ class PublishedEmbedder:
 
     def embed(self, shape: Shape, up: Up) -> Embedding:
         views = self.encoder.encode_images(self.pictures(shape, up))
-        return Embedding(views, geometry=np.empty(0, np.float32))
+        return Embedding(views, likeness=np.empty(0, np.float32))

@@ -128,7 +128,7 @@ class Vectors:
         def batch(some: Sequence[int]) -> pa.RecordBatch:
             features = self._catalog.features(some)
             columns = {"pooled": _padded(features.pooled)}
-            if features.geometry.size:
+            if features.likeness.size:
                 columns["descriptor"] = _padded(features.descriptors)
             lists = {
                 name: pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])

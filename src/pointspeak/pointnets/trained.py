@@ -81,7 +81,7 @@ class TrainedModel:
         from pointspeak.pointnets.clouds import standard_cloud
 
         features = self.encode_clouds(standard_cloud(shape, up)[None])
-        return Embedding(features[None], geometry=np.empty(0, np.float32))
+        return Embedding(features[None], likeness=np.empty(0, np.float32))
 
     def pictures(self, shape: Shape, up: Up) -> Pixels:
         """The points that the network is given, as one picture."""

@@ -38,16 +38,16 @@ class Features:
 
     Attributes:
         views: `(objects, views, n, dim)`, at most 1 long.
-        geometry: `(objects, g)`; g may be 0.
+        likeness: `(objects, g)`; g may be 0.
     """
 
     views: Floats
-    geometry: Floats
+    likeness: Floats
 
     @classmethod
     def stack(cls, embeddings: Iterable[Embedding]) -> Self:
         listed = list(embeddings)
-        return cls(np.stack([e.views for e in listed]), np.stack([e.geometry for e in listed]))
+        return cls(np.stack([e.views for e in listed]), np.stack([e.likeness for e in listed]))
 
     @cached_property
     def pooled(self) -> Floats:
@@ -57,13 +57,13 @@ class Features:
     @property
     def descriptors(self) -> Floats:
         """`(objects, g or dim)` unit vectors, by which objects are compared with each other."""
-        return self.geometry if self.geometry.shape[1] else self.pooled
+        return self.likeness if self.likeness.shape[1] else self.pooled
 
     def __len__(self) -> int:
         return len(self.views)
 
     def __getitem__(self, objects: Selection) -> Features:
-        return Features(self.views[objects], self.geometry[objects])
+        return Features(self.views[objects], self.likeness[objects])
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,7 @@ class Collection:
         places = [divmod(row, OBJECTS_IN_A_CHUNK) for row in rows]
         return Features(
             np.stack([self.chunks[chunk].views[place] for chunk, place in places]),
-            np.stack([self.chunks[chunk].geometry[place] for chunk, place in places]),
+            np.stack([self.chunks[chunk].likeness[place] for chunk, place in places]),
         )
 
     def matching(self, query: Floats) -> NDArray[np.intp]:

@@ -43,7 +43,7 @@ def test_search_by_words_shape_and_photo(collection, write, ask):
 def test_a_score_is_a_cosine(collection, cloud):
     query = cloud("fence")
     for hit in collection.search(like=query):
-        a, b = (r.embedding.geometry for r in Pipeline().stream([query, hit.name]))
+        a, b = (r.embedding.likeness for r in Pipeline().stream([query, hit.name]))
         assert hit.score == pytest.approx(a @ b / np.linalg.norm(a) / np.linalg.norm(b), abs=1e-5)
     for hit in collection.search("pole"):
         [mean] = (r.embedding.views.mean((0, 1)) for r in Pipeline().stream([hit.name]))
