@@ -9,7 +9,7 @@ from pointspeak.embedders.references import SHIPPED, References
 from pointspeak.encoders import load_encoder
 from pointspeak.render.shots import SHOTS
 
-OBJECTS = {"default": 360, "fast": 360}
+OBJECTS = {"default": 360, "fast": 240}
 
 if __name__ == "__main__":
     SHIPPED.mkdir(exist_ok=True)

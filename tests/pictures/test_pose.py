@@ -1,14 +1,19 @@
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
 from pointspeak.generated.samples import samples
-from pointspeak.pose.candidates import up_candidates
+from pointspeak.pose.candidates import candidate_frames
 from pointspeak.pose.clutter import above_ground, object_points
 from pointspeak.pose.frames import AXES, boxed, standing, upright_points
+from pointspeak.pose.geometric import likely_up, ranked_ups
+from pointspeak.pose.groups import point_groups
 from pointspeak.pose.heading import posed
 from pointspeak.pose.sketch import Sketch, fit_plane
 from pointspeak.sampling import surface_points
+from pointspeak.shape import Shape
 
 CLOUDS = {name: surface_points(mesh, 1024, seed=3) for name, mesh in samples().items()}
 
@@ -64,8 +69,35 @@ def test_a_helix_has_no_mirror_plane():
 @pytest.mark.parametrize("seed", range(3))
 def test_up_is_among_the_candidates_in_any_pose(name, seed):
     rotation = Rotation.random(rng=seed).as_matrix()
-    candidates, _ = up_candidates(Sketch.of(turned(CLOUDS[name], rotation)))
-    assert (candidates @ rotation[1]).max() > np.cos(np.radians(10))
+    frames, _ = candidate_frames(Sketch.of(turned(CLOUDS[name], rotation)))
+    assert np.abs(frames @ rotation[1]).max() > np.cos(np.radians(10))
+
+
+@pytest.mark.parametrize("name", ["chair", "table", "sofa", "lamp", "bottle"])
+@pytest.mark.parametrize("axis", AXES)
+def test_geometry_alone_finds_which_axis_is_up(name, axis):
+    assert likely_up(Shape(7 * CLOUDS[name] @ standing(AXES[axis]).T + 40)) == axis
+
+
+@pytest.mark.parametrize("name", ["chair", "table", "lamp", "airplane"])
+@pytest.mark.parametrize("seed", range(3))
+def test_geometry_alone_ranks_up_first_in_any_pose(name, seed):
+    rotation = Rotation.random(rng=seed).as_matrix()
+    ups, _ = ranked_ups(Sketch.of(turned(CLOUDS[name], rotation)))
+    assert ups[0] @ rotation[1] > np.cos(np.radians(20))
+    assert (np.triu(ups @ ups.T, 1) < np.cos(np.radians(5))).all()
+
+
+@pytest.mark.parametrize("count", [3, 13, 200, 1024])
+def test_groups_are_nearest_neighbours_of_spread_centres(count):
+    points = np.random.default_rng(count).random((count, 3), np.float32)
+    groups, points = point_groups(points), points - points.mean(axis=0)
+    centres, size = groups[:, 0], min(count, groups.shape[1])
+    nearest, _ = KDTree(points).query(centres, size)
+    reach = np.linalg.norm(groups[:, :size] - centres[:, None], axis=2)
+    assert reach == pytest.approx(nearest, abs=1e-6)
+    # No point is farther from the centres than they are from each other.
+    assert KDTree(centres).query(points)[0].max() <= pdist(centres).min() + 1e-6
 
 
 @pytest.mark.parametrize("name", CLOUDS)

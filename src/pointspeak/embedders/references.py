@@ -17,8 +17,6 @@ from safetensors.numpy import load_file, save_file
 
 from pointspeak.arrays import Floats, unit
 from pointspeak.encoders.base import Encoder
-from pointspeak.generated.assemblies import random_object
-from pointspeak.generated.scans import lidar_scan, one_sided_scan
 from pointspeak.pose.frames import AXES
 from pointspeak.progress import track
 from pointspeak.render.camera import PICTURE_SIZE, View
@@ -34,7 +32,7 @@ _POINTS = 1024
 _NOISY_DIRECTIONS = 96
 _HALVED_AT = 0.028  # a direction that has this share of the noise loses half of its weight
 # Of the meshes' mean, the shares that are taken out. The rest is what all objects have in common.
-_FROM_MESHES, _FROM_CLOUDS = 0.35, 0.8
+_FROM_MESHES, _FROM_CLOUDS = 0.5, 0.8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,7 +84,7 @@ class References:
         scatter = tipping.T @ tipping
         ridge = (0.02 * np.trace(scatter) + 1e-12) * np.eye(dim, dtype=np.float32)
         upright = np.linalg.solve(scatter + ridge, tipping.sum(axis=0))
-        upright /= (tipping @ upright).mean() + 1e-12
+        upright /= max((tipping @ upright).mean(), 1e-3)
         means = (kind.mean(axis=0) for kind in (mesh, cloud, scan))
         return cls(*means, noise[:_NOISY_DIRECTIONS], upright, _signature(encoder))  # type: ignore[call-arg]
 
@@ -129,8 +127,11 @@ def _signature(encoder: Encoder) -> Floats:
 
 def _features(encoder: Encoder, shots: Sequence[Shot], seed: int) -> tuple[Floats, ...]:
     """One object as a mesh, a cloud and a scan; and how one of those differs when it is tipped."""
+    from pointspeak.generated.assemblies import random_upright_object
+    from pointspeak.generated.scans import lidar_scan, one_sided_scan
+
     rng = np.random.default_rng([4, seed])
-    mesh = random_object(rng)
+    mesh = random_upright_object(rng)
     scan = lidar_scan(mesh, rng, View(rng.uniform(0, 360), rng.uniform(0, 15)))
     if seed % 2 or len(scan) < 20:
         scan = one_sided_scan(mesh, _POINTS, rng)

@@ -17,7 +17,7 @@ from pointspeak.shape import Shape, Up
 
 _GEOMETRY_POINTS = 1024
 _GEOMETRY_WEIGHT = 0.84
-_WORTH_A_LOOK = 2.8  # log-odds behind the likeliest pose: a picture seldom makes up more
+_WORTH_A_LOOK = 2.2  # log-odds behind the likeliest pose: a picture seldom makes up more
 
 
 class Studio:
@@ -36,12 +36,11 @@ class Studio:
             known.extend(encode(self._encoder, pictures))
         features = np.stack(known)
         references = self._references()
-        looks = unit(references.for_examples(features, standing).mean(axis=0))
+        centred = references.for_examples(features, standing)
+        named = references.for_names(features, standing) if standing.is_mesh else centred
         geometry = describe_geometry(standing.points[:_GEOMETRY_POINTS])
-        return Embedding(
-            references.for_names(features, standing)[:, None],
-            unit(np.concatenate([looks, _GEOMETRY_WEIGHT * geometry])),
-        )
+        likeness = np.concatenate([unit(centred.mean(axis=0)), _GEOMETRY_WEIGHT * geometry])
+        return Embedding(named[:, None], unit(likeness))
 
     def _stand(self, shape: Shape, up: Up) -> tuple[Standing, list[Floats]]:
         """The upright object, and its first shot's features if finding the pose gave them."""
@@ -64,4 +63,4 @@ class Studio:
         references = self._references()
         fits = 100 * self._everyday_names() @ references.for_names(features[None], standing)[0]
         clearness = log_sum_exp(fits, axis=0) - fits.mean()
-        return float(0.8 * features @ references.upright + 0.65 * clearness)
+        return float(2 * features @ references.upright + 0.4 * clearness)

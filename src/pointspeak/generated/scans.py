@@ -41,7 +41,9 @@ def room_scan(mesh: Shape, count: int, rng: Generator) -> Floats:
     sides = [View(start + rng.uniform(-110, 110), rng.uniform(10, 55)) for _ in range(3)]
     points = np.vstack([one_sided_scan(mesh, count // 3, rng, noise, side) for side in sides])
     if len(points) and rng.random() < 0.5:  # Something stood in the way.
-        points = points[np.linalg.norm(points - rng.choice(points), axis=1) > rng.uniform(0.08, 0.25)]
+        points = points[
+            np.linalg.norm(points - rng.choice(points), axis=1) > rng.uniform(0.08, 0.25)
+        ]
     return points
 
 

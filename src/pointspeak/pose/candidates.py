@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pointspeak.arrays import Floats, unit
-from pointspeak.pose.frames import AXES
 from pointspeak.pose.heading import box_direction, level_directions
 from pointspeak.pose.sketch import Sketch
 from pointspeak.pose.symmetry import ROUGH, best_mirror
 
-_SAME = np.cos(np.radians(6))
+SAME = np.cos(np.radians(6))
 _SQUARE = np.sin(np.radians(4))
 _LEAST_WALL = 0.2  # of the surface
 
@@ -23,10 +22,10 @@ def _hemisphere(count: int) -> Floats:
 _DIRECTIONS = _hemisphere(200)
 
 
-def up_candidates(sketch: Sketch) -> tuple[Floats, NDArray[np.bool]]:
-    """`(k, 3)` distinct unit vectors, of which the first six are `AXES`; and which are askew.
+def candidate_frames(sketch: Sketch) -> tuple[Floats, NDArray[np.bool]]:
+    """`(k, 3, 3)` distinct sets of three axes, the file's first; and which `(k, 3)` are askew.
 
-    A direction is askew if it is square to neither the shape's mirror plane nor its main wall.
+    An axis is askew if it is square to neither the shape's mirror plane nor its main wall.
     """
     principal = _principal_axes(sketch.points)
     wall, wall_share = _commonest_normal(sketch)
@@ -41,14 +40,14 @@ def up_candidates(sketch: Sketch) -> tuple[Floats, NDArray[np.bool]]:
         )
         own = [_frame_about(sketch, mirror.normal), in_plane, walls]
         landmarks.append(mirror.normal)
-    candidates = np.stack(list(AXES.values()))
-    for axis in np.vstack(own):
-        if (candidates @ axis).max() < _SAME:
-            candidates = np.vstack([candidates, axis, -axis])
+    frames = np.eye(3, dtype=np.float32)[None]
+    for frame in own:
+        if (np.abs(frames @ frame.T).max(axis=1) < SAME).any(axis=1).all():
+            frames = np.concatenate([frames, frame[None]])
     if not landmarks:
-        return candidates, np.zeros(len(candidates), bool)
-    cosines = np.abs(candidates @ np.transpose(landmarks))
-    return candidates, ((cosines > _SQUARE) & (cosines < _SAME)).all(axis=1)
+        return frames, np.zeros(frames.shape[:2], bool)
+    cosines = np.abs(frames @ np.transpose(landmarks))
+    return frames, ((cosines > _SQUARE) & (cosines < SAME)).all(axis=2)
 
 
 def _principal_axes(points: Floats) -> Floats:

@@ -12,7 +12,7 @@ _PROBES = 160  # points reflected to rank a candidate plane
 _FAR = 0.08  # a miss counts as this distance
 EXACT = 1.15  # the mismatch under which a mirror image may be added to a cloud
 ROUGH = 1.6  # the mismatch under which a mirror plane still shows how an object stands
-HOPELESS = 2.2  # the mismatch over which measuring stops
+_HOPELESS = 2.2  # the mismatch over which measuring stops
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,7 +61,7 @@ def fitted_mirror(sketch: Sketch, normal: Floats, freedom: Floats | None = None)
         total += distances**2 @ distances
         # For random points on a surface, the cubic mean of that distance is 1.24 times its mean.
         mismatch = float(np.cbrt(total / len(images)) / (1.24 * sketch.spacing))
-        if mismatch > HOPELESS:
+        if mismatch > _HOPELESS:
             break
     return Mirror(normal, offset, mismatch)
 
