@@ -113,6 +113,16 @@ class Names:
         """`(classes, dim)`: each class's mean prompt, of unit length."""
         return unit(self.means)
 
+    @cached_property
+    def levelled(self) -> tuple[Floats, Floats]:
+        """`pooled` and `background`, each moved to the same distance from half of the usual name.
+
+        A plain word lies nearer to the usual name than a detailed one, and would score lower.
+        """
+        centre = self.background.mean(axis=0) / 2
+        distance = np.linalg.norm(self.background - centre, axis=1).mean()
+        return distance * unit(self.pooled - centre), distance * unit(self.background - centre)
+
     def __len__(self) -> int:
         return len(self.prompts)
 

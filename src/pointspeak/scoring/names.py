@@ -33,7 +33,7 @@ class NameMatch:
 
     @classmethod
     def of(cls, objects: Features, names: Names) -> Self:
-        cosines, others = (_cosines(objects, texts) for texts in (names.pooled, names.background))
+        cosines, others = (_cosines(objects, texts) for texts in names.levelled)
         is_rival = names.pooled[cosines.argmax(axis=1)] @ names.background.T < _SYNONYM
         rival = others.max(axis=1, where=is_rival, initial=-1)
         return cls(cosines, cosines.max(axis=1) - 0.7 * rival - 0.3 * others.mean(axis=1))
