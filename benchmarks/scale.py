@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ class Case:
     Attributes:
         cached: Keep the features of the case before.
         whole_process: Time the library from the interpreter's start, as the command always is.
+        library: Time the library too.
     """
 
     name: str
@@ -34,6 +36,8 @@ class Case:
     examples: str | None = None
     cached: bool = False
     whole_process: bool = False
+    recipe: str = "default"
+    library: bool = True
 
 
 def one_file(bench: Bench, options: argparse.Namespace) -> Iterator[Case]:
@@ -47,6 +51,14 @@ def files(bench: Bench, options: argparse.Namespace) -> Iterator[Case]:
         bench.call("inputs.small_files", folder=f"files{count}", count=count, seed=2)
         yield Case(f"{count:,} small files", f"files{count}")
     yield Case("The same files, new labels", f"files{count}", labels=OTHER_LABELS, cached=True)
+
+
+def many(bench: Bench, options: argparse.Namespace) -> Iterator[Case]:
+    case = partial(Case, recipe="fast", library=False)
+    for count in (round(share * options.size * 10_000) for share in (0.1, 1)):
+        bench.call("inputs.small_files", folder=f"many{count}", count=count, seed=5)
+        yield case(f"{count:,} small files, `fast`", f"many{count}")
+    yield case("Those files, new labels", f"many{count}", labels=OTHER_LABELS, cached=True)
 
 
 def large(bench: Bench, options: argparse.Namespace) -> Iterator[Case]:
@@ -86,18 +98,19 @@ def up(bench: Bench, options: argparse.Namespace) -> Iterator[Case]:
 
 GROUPS = {
     group.__name__.replace("_", "-"): group
-    for group in (one_file, files, large, labels, examples, up)
+    for group in (one_file, files, many, large, labels, examples, up)
 }
 
 
 def by_command(bench: Bench, case: Case) -> dict[str, Any]:
     classes = ["--labels-file", case.labels] if case.labels else ["--examples", case.examples]
-    usage = bench.run("-m", "pointspeak", "classify", case.paths, *classes, "--up", case.up)
+    method = ["--up", case.up, "--recipe", case.recipe]
+    usage = bench.run("-m", "pointspeak", "classify", case.paths, *classes, *method)
     return {"seconds": usage.seconds, "peak_mb": usage.peak_mb}
 
 
 def by_library(bench: Bench, case: Case) -> dict[str, Any]:
-    job = {key: getattr(case, key) for key in ("paths", "up", "labels", "examples")}
+    job = {key: getattr(case, key) for key in ("paths", "up", "labels", "examples", "recipe")}
     start = time.perf_counter()
     figures = bench.call("timed.library_call", warm_up=None if case.whole_process else ONE, **job)
     return figures | {"seconds": time.perf_counter() - start} if case.whole_process else figures
@@ -107,6 +120,8 @@ def measure(bench: Bench, cases: list[Case]) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = [{"case": case.name} for case in cases]
     for interface, time_case in [("command", by_command), ("library", by_library)]:
         for case, row in zip(cases, rows, strict=True):
+            if interface == "library" and not case.library:
+                continue
             if not case.cached:
                 bench.reset()
             figures = time_case(bench, case)

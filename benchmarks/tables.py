@@ -68,8 +68,8 @@ def scale_table(rows: list[Row]) -> list[Row]:
             "Case": row["case"],
             "Command, s": f"{row['command']['seconds']:.2f}",
             "Command, MB": row["command"]["peak_mb"],
-            "Library, s": f"{row['library']['seconds']:.2f}",
-            "Library, MB": row["library"]["peak_mb"],
+            "Library, s": f"{row['library']['seconds']:.2f}" if "library" in row else "not run",
+            "Library, MB": row.get("library", {}).get("peak_mb", ""),
         }
         for row in rows
     ]

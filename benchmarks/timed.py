@@ -90,13 +90,13 @@ def _stages(name: str, files: list[str], labels: list[str], up: str, device: str
 
 
 def library_call(
-    paths: str, warm_up: str | None, up: str, labels: str | None, examples: str | None
+    paths: str, warm_up: str | None, up: str, labels: str | None, examples: str | None, recipe: str
 ) -> dict[str, float]:
     """What a `classify` command does, after `warm_up` has loaded the libraries and the model."""
     if warm_up:
         Classifier("chair, table", cache=False).predict(warm_up)
     start = time.perf_counter()
-    classifier = Classifier(read_labels(labels) if labels else None, up=up)
+    classifier = Classifier(read_labels(labels) if labels else None, up=up, recipe=recipe)
     if examples:
         files = sorted(Path(examples).glob("*/*"))
         classifier.fit(files, [file.parent.name for file in files])

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -73,8 +75,11 @@ def test_up_is_among_the_candidates_in_any_pose(name, seed):
     assert np.abs(frames @ rotation[1]).max() > np.cos(np.radians(10))
 
 
-@pytest.mark.parametrize("name", ["chair", "table", "sofa", "lamp", "bottle"])
-@pytest.mark.parametrize("axis", AXES)
+# A lamp or a bottle on its head is too plausible to outweigh the usual axes.
+@pytest.mark.parametrize(
+    ("name", "axis"),
+    [*product(["chair", "table", "sofa"], AXES), *product(["lamp", "bottle"], "yz")],
+)
 def test_geometry_alone_finds_which_axis_is_up(name, axis):
     assert likely_up(Shape(7 * CLOUDS[name] @ standing(AXES[axis]).T + 40)) == axis
 

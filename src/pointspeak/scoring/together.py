@@ -7,7 +7,7 @@ from pointspeak.arrays import Floats, log_sum_exp, softmax
 from pointspeak.scoring.features import distance_blocks
 
 _NEIGHBOURS = 8
-_ALIKE, _FALL_OFF = 0.12, 8.5  # squared distances: a link is full up to here, then fades
+_ALIKE, _FALL_OFF = 0.12, 5  # squared distances: a link is full up to here, then fades
 _SHARING, _AGREEMENT, _CROWDING = 0.7, 2.5, 8
 _ROUNDS = 15
 
