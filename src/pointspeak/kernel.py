@@ -49,6 +49,6 @@ def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
 
 
 @kernel
-def whole_vectors(count: int) -> int:
+def whole_vectors(count: Any) -> int:
     """The next multiple of 16 above `count`. A loop this long needs no slow, scalar end."""
     return (count + 16) & -16

@@ -58,7 +58,7 @@ def fitted_mirror(sketch: Sketch, normal: Floats, freedom: Floats | None = None)
     total = 0.0
     for some in (images[:96], images[96:]):
         distances = sketch.neighbours.nearest(some, 1, limit=0.2)[0][:, 0]
-        total += distances**2 @ distances
+        total += float(distances**2 @ distances)
         # For random points on a surface, the cubic mean of that distance is 1.24 times its mean.
         mismatch = float(np.cbrt(total / len(images)) / (1.24 * sketch.spacing))
         if mismatch > _HOPELESS:

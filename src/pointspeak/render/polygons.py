@@ -5,6 +5,7 @@ over whole vectors, and is single precision with unsigned indices so that it com
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy import float32, int32, uint32, uint64
@@ -85,7 +86,7 @@ def _rasterise(screen: Floats, sizes: Indices, size: int) -> tuple[Indices, Floa
 
 
 @kernel
-def _in_pixels(screen: Floats, corner: int, size: int) -> tuple[float32, float32, float32]:
+def _in_pixels(screen: Floats, corner: Any, size: int) -> tuple[float32, float32, float32]:
     x, y, z = screen[corner, 0], screen[corner, 1], screen[corner, 2]
     return x * float32(size) - float32(0.5), y * float32(size) - float32(0.5), z * float32(size)
 

@@ -53,7 +53,7 @@ class Scorer:
             self._discriminant = Discriminant.fit(examples, self._classes, name_logits)
 
     def judge(self, queries: Features, *, together: bool = False) -> Judgement:
-        logits = np.zeros((len(queries), self._classes), np.float32)
+        logits: Floats = np.zeros((len(queries), self._classes), np.float32)
         doubts = np.ones(len(queries), bool)
         match = None
         if self.names is not None:
