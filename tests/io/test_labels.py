@@ -101,7 +101,8 @@ def test_written_labels_read_back(tmp_path_factory, texts):
 
 
 @pytest.mark.parametrize(
-    "labels", [{"label": ["a sticker"]}, {"7": ["a seven"], "8": ["an eight"]}]
+    "labels",
+    [{"label": ["a sticker"]}, {"names": ["a sign"]}, {"7": ["a seven"], "8": ["an eight"]}],
 )
 def test_written_labels_are_never_taken_for_a_list(tmp_path, labels):
     write_labels(tmp_path / "a.toml", labels)

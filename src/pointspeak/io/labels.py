@@ -68,7 +68,8 @@ def _from_toml(text: str) -> list[Entry]:
     except tomllib.TOMLDecodeError as error:
         raise ReadError(f'{error}; each entry should read "label" = ["description", ...]') from None
     entries = _from_mapping(table)
-    if list(table) in (["labels"], ["classes"], ["names"]):
+    # In quotes, as `write_labels` puts it, such a word is a label itself.
+    if len(table) == 1 and re.search(r"(?m)^[ \t]*(labels|classes|names)[ \t]*=", text):
         return [(label, []) for label in entries[0][1]]
     return entries
 
