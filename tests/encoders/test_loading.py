@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 
 from pointspeak.encoders import load_encoder
 from pointspeak.errors import ModelError, UsageError
@@ -59,6 +60,14 @@ def test_no_network_on_a_first_run(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     with pytest.raises(ModelError, match=r"(?s)someone/model.*first run needs the network"):
         load_encoder("someone/model")
+
+
+def test_a_huge_timeout_in_the_environment_is_one_that_a_socket_can_wait_for(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**12)
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 300)
+    load_encoder("someone/model")
+    assert 3600 < constants.HF_HUB_ETAG_TIMEOUT < 2**31 / 1000
+    assert constants.HF_HUB_DOWNLOAD_TIMEOUT == 300
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,11 @@ def test_passing_faults_are_retried(server):
     assert "A nut is long" in Endpoint(server.url, "m", first_wait=0).answer("does a nut look")
 
 
+def test_an_endless_timeout_is_taken(server):
+    endpoint = Endpoint(server.url, "m", timeout=float("inf"))
+    assert "A nut is long" in endpoint.answer("does a nut look")
+
+
 @pytest.mark.parametrize(
     ("script", "message", "requests"),
     [

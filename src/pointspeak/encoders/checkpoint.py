@@ -13,6 +13,7 @@ from pointspeak.arrays import Floats
 from pointspeak.errors import ModelError
 from pointspeak.progress import announce
 from pointspeak.storage import cache_dir, fingerprint, write_atomic
+from pointspeak.timeouts import limit_hub_timeouts
 
 FILE_PATTERNS = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 MODEL_TYPES = ("clip", "siglip", "blip-2")
@@ -145,6 +146,7 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
     """The hub client locks, resumes and renames finished files, and shows the progress."""
     from huggingface_hub import errors, snapshot_download
 
+    limit_hub_timeouts()
     try:
         return Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:

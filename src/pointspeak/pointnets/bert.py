@@ -9,10 +9,12 @@ from transformers.utils import logging
 from pointspeak.arrays import Floats
 from pointspeak.errors import ModelError
 from pointspeak.pointnets.layers import fast_arithmetic
+from pointspeak.timeouts import limit_hub_timeouts
 
 
 class Bert:
     def __init__(self, name: str) -> None:
+        limit_hub_timeouts()
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # It would list the weights of the heads, which go unused.
         try:

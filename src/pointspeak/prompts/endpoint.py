@@ -6,6 +6,7 @@ from http import HTTPStatus
 import httpx2
 
 from pointspeak.errors import ModelError, UsageError
+from pointspeak.timeouts import LONGEST_TIMEOUT
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 PASSING_FAULTS = {408, 429, 500, 502, 503, 504}
@@ -36,7 +37,7 @@ class Endpoint:
             raise UsageError("an API key is not sent unencrypted: give an https:// endpoint")
         self.model, self.timeout, self.retries, self.first_wait = (
             model,
-            timeout,
+            min(timeout, LONGEST_TIMEOUT),
             retries,
             first_wait,
         )

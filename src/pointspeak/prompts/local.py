@@ -1,6 +1,7 @@
 """A language model that runs in this process, through transformers."""
 
 from pointspeak.errors import ModelError
+from pointspeak.timeouts import limit_hub_timeouts
 
 MAX_ANSWER_TOKENS = 60
 
@@ -13,6 +14,7 @@ class LocalModel:
         import transformers
 
         self.name = name
+        limit_hub_timeouts()
         try:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             kind = (
