@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from tables import markdown, scale_table
 
 ONE, FEW, LABELS, OTHER_LABELS = "one/00000.ply", "few", "labels.txt", "other.txt"
 FEW_FILES = 20
+COLD_STARTS = 7
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Case:
     Attributes:
         cached: Keep the features of the case before.
         whole_process: Time the library from the interpreter's start, as the command always is.
+            These runs are short and noisy, so the median of several counts.
         library: Time the library too.
     """
 
@@ -122,9 +125,12 @@ def measure(bench: Bench, cases: list[Case]) -> list[dict[str, Any]]:
         for case, row in zip(cases, rows, strict=True):
             if interface == "library" and not case.library:
                 continue
-            if not case.cached:
-                bench.reset()
-            figures = time_case(bench, case)
+            runs = []
+            for _ in range(COLD_STARTS if case.whole_process else 1):
+                if not case.cached:
+                    bench.reset()
+                runs.append(time_case(bench, case))
+            figures = sorted(runs, key=itemgetter("seconds"))[len(runs) // 2]
             row[interface] = figures | {"seconds": round(figures["seconds"], 3)}
     return rows
 
