@@ -1,5 +1,6 @@
 """The real default model, in the user's own cache."""
 
+import os
 import subprocess
 import sys
 
@@ -31,6 +32,19 @@ def test_texts_stay_near_transformers(default_reference):
     texts = ["a 3D model of a Chair.", "Bürostuhl", "台灯", "12345678", "very " * 80 + "long"]
     features = load_encoder().encode_texts(texts)
     assert np.vecdot(features, default_reference.texts(texts)).min() > 0.995
+
+
+def test_seven_bit_weights_stay_near_transformers(default_reference, pictures, tmp_path):
+    np.save(path := tmp_path / "pictures.npy", pictures)
+    script = f"""
+import numpy as np
+from pointspeak.encoders import int8, load_encoder
+assert int8.largest_weight() in (0, 64)
+np.save({str(path)!r}, load_encoder(device="cpu").encode_images(np.load({str(path)!r})))
+"""
+    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert np.vecdot(np.load(path)[:, 0], default_reference.images(pictures)).min() > 0.98
 
 
 def test_a_text_does_not_depend_on_the_others_in_its_call():

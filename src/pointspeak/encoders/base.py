@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pointspeak.arrays import Floats, Pixels
 
-VERSION = 2
+VERSION = 3
 """Part of every cache's key. Raise it with any change to this package that moves the features."""
 
 

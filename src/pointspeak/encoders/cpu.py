@@ -1,6 +1,5 @@
 """Runs a tower in OpenVINO, in the fastest arithmetic that the processor gets right."""
 
-import platform
 from collections.abc import Iterable
 from itertools import chain, repeat
 
@@ -11,7 +10,7 @@ from pointspeak.encoders import shortcuts
 from pointspeak.encoders.architecture import Tower
 from pointspeak.encoders.base import VERSION
 from pointspeak.encoders.graph import GraphOperations, build_graph
-from pointspeak.encoders.int8 import Int8Operations, sums_are_exact
+from pointspeak.encoders.int8 import Int8Operations, largest_weight
 from pointspeak.encoders.options import Options
 from pointspeak.encoders.runtime import CORES, compile_cached, has_bf16, ov
 from pointspeak.encoders.tokens import Tokens, in_batches, pack
@@ -27,13 +26,13 @@ class CpuTower:
     def __init__(self, tower: Tower, options: Options) -> None:
         merged = options.merge_blank and shortcuts.find_registers(tower) is not None
         exact = options.precision == "fp32"
-        int8 = options.precision == "auto" and shortcuts.bears_int8(tower) and _has_int8()
+        bf16 = has_bf16() and not exact
+        int8 = options.precision == "auto" and shortcuts.bears_int8(tower)
 
         def build() -> ov.Model:
             announce(f"Preparing the {tower.side} model for this processor. This happens once.")
-            bf16 = has_bf16() and not exact
             backdrop = shortcuts.white_backdrop(tower) if merged else None
-            if not int8:
+            if not (int8 and largest_weight()):
                 return build_graph(tower, GraphOperations(bf16=bf16), backdrop)
             ranges = shortcuts.calibrate(tower, backdrop)
             return build_graph(tower, Int8Operations(ranges, bf16=bf16), backdrop)
@@ -41,14 +40,12 @@ class CpuTower:
         key = (tower.checkpoint.identity, tower.side, VERSION, merged, int8, exact)
         self._network = compile_cached(key, build, exact=exact)
         self._input_names = [port.any_name for port in self._network.compiled.inputs]
-        self._limits = chain(repeat(BATCH_TOKENS // CORES, FIRST_CALLS), repeat(BATCH_TOKENS))
+        # In fp32 the order of a sum depends on the batch's size, so each item goes alone.
+        limit = BATCH_TOKENS if bf16 else 1
+        self._limits = chain(repeat(limit // CORES, FIRST_CALLS), repeat(limit))
 
     def __call__(self, items: Iterable[Tokens]) -> Floats:
         """`(items * n, dim)`. A batch holds only this call's items."""
         packs = map(pack, in_batches(items, next(self._limits)))
         jobs = ({name: packed[name] for name in self._input_names} for packed in packs)
         return np.concatenate(list(self._network.map(jobs)))
-
-
-def _has_int8() -> bool:
-    return platform.machine().lower() in ("x86_64", "amd64") and sums_are_exact()

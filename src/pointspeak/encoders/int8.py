@@ -5,6 +5,7 @@ part of their range into the weights (as SmoothQuant does), and the mean error o
 weights is taken out of the bias.
 """
 
+import platform
 from functools import cache
 
 import numpy as np
@@ -23,6 +24,7 @@ HEADROOM = 1.5
 GELU_FLOOR = 0.17
 """GELU never falls further below zero than this."""
 STEPS_BELOW_ZERO, STEPS_ABOVE_ZERO = 32, 223
+_FULL, _NARROW = 127, 64
 
 
 class Int8Operations(GraphOperations):
@@ -53,8 +55,8 @@ def _with_fixed_steps(
     step = evener * (spread / evener).max() * HEADROOM / 255
     # Without a rounding of its own, this is folded into limits by channel, which run far slower.
     x = op.round(op.add(op.multiply(x, 1 / step[None]), -(middle / step)[None]), "half_to_even")
-    product, rounded = _multiply(_round(x, -128, 127, lowest=-128), weight * step)
-    return op.add(product, (bias + weight @ mean - rounded @ ((mean - middle) / step))[None])
+    matrix = _Matrix(weight * step, largest_weight())
+    return matrix.times(x, -128, bias + weight @ mean - matrix.rounded @ ((mean - middle) / step))
 
 
 def _with_step_by_token(
@@ -67,33 +69,60 @@ def _with_step_by_token(
     finest = np.float32(GELU_FLOOR / evener.min() / STEPS_BELOW_ZERO)
     step = op.maximum(op.multiply(peak, np.float32(1 / STEPS_ABOVE_ZERO)), finest)
     x = op.multiply(x, op.divide(np.float32(1), step))
-    integers = _round(x, -STEPS_BELOW_ZERO, STEPS_ABOVE_ZERO, lowest=0)
-    product, rounded = _multiply(integers, weight * evener)
-    product = op.add(product, -STEPS_BELOW_ZERO * rounded.sum(axis=1)[None])
-    bias = bias + weight @ mean - rounded @ (mean / evener)
-    return op.add(op.multiply(product, step), bias[None])
+    matrix = _Matrix(weight * evener, largest_weight())
+    bias = bias + weight @ mean - matrix.rounded @ (mean / evener)
+    return op.add(op.multiply(matrix.times(x, -STEPS_BELOW_ZERO), step), bias[None])
 
 
-def _round(x: Node, low: float, high: float, *, lowest: int) -> Node:
-    """Map `low..high` to the 256 integers from `lowest` up."""
-    limits = (np.asarray(limit, np.float32) for limit in (low, high, lowest, lowest + 255))
+class _Matrix:
+    """Weights as integers up to `largest`. `rounded` is what they then stand for."""
+
+    def __init__(self, weight: Floats, largest: int) -> None:
+        self._step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-20) / largest
+        self._steps = np.rint(weight / self._step)
+        self._is_narrow = largest == _NARROW
+        self.rounded = self._steps * self._step
+
+    def times(self, x: Node, low: int, bias: Floats | float = 0) -> Node:
+        """`x @ rounded.T + bias`, with `x` rounded to the 256 integers from `low` up."""
+        lowest = -128 if low == -128 and not self._is_narrow else 0
+        shift = (bias + (low - lowest) * self.rounded.sum(axis=1))[None]
+        if not self._is_narrow:
+            return op.add(op.matmul(_round(x, low, lowest), self._node(), False, True), shift)
+        # Here only a convolution of unsigned inputs beats fp32. These orders transpose fastest.
+        outputs, inputs = self.rounded.shape
+        row = op.transpose(op.reshape(x, [1, 1, -1, inputs], False), [0, 3, 1, 2])
+        filters = self._node(1, 1)
+        product = op.convolution(_round(row, low, lowest), filters, [1, 1], [0, 0], [0, 0], [1, 1])
+        product = op.transpose(op.add(product, shift[:, :, None, None]), [2, 0, 3, 1])
+        return op.reshape(product, [-1, outputs], False)
+
+    def _node(self, *kernel: int) -> Node:
+        """In the form that OpenVINO runs in int8."""
+        steps, step = (part.reshape(*part.shape, *kernel) for part in (self._steps, self._step))
+        return op.multiply(op.convert(op.constant(steps.astype(np.int8)), np.float32), step)
+
+
+def _round(x: Node, low: int, lowest: int) -> Node:
+    """Map the 256 integers from `low` up to those from `lowest` up."""
+    limits = (np.asarray(limit, np.float32) for limit in (low, low + 255, lowest, lowest + 255))
     return op.fake_quantize(x, *limits, 256)
 
 
-def _multiply(integers: Node, weight: Floats) -> tuple[Node, Floats]:
-    """The product, in the form that OpenVINO runs in int8, and the weights as they are rounded."""
-    step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-20) / 127
-    steps = np.rint(weight / step)
-    matrix = op.multiply(op.convert(op.constant(steps.astype(np.int8)), np.float32), step)
-    return op.matmul(integers, matrix, False, True), steps * step
-
-
 @cache
-def sums_are_exact() -> bool:
-    """Whether this processor has VNNI or AMX: before those, int8 sums overflow at 16 bits."""
+def largest_weight() -> int:
+    """The largest integer weight that this processor multiplies rightly; 0 if it has no int8.
+
+    Without VNNI or AMX, pairs of products are summed in 16 bits, so weights get only seven.
+    """
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return 0
+    return next(filter(_sums_are_exact, (_FULL, _NARROW)), 0)
+
+
+def _sums_are_exact(largest: int) -> bool:
     channels = 64
     x = op.parameter([channels, channels], np.float32)
-    product, _ = _multiply(_round(x, 0, 255, lowest=0), np.ones((channels, channels), np.float32))
-    network = compile_model(ov.Model([product], [x]), exact=True)
-    sums = network(np.full((channels, channels), 255, np.float32))
-    return bool(np.allclose(sums, 255 * channels, rtol=0.01))
+    ones = np.ones((channels, channels), np.float32)
+    network = compile_model(ov.Model([_Matrix(ones, largest).times(x, 0)], [x]), exact=True)
+    return bool(np.allclose(network(255 * ones), 255 * channels, rtol=0.01))
