@@ -13,6 +13,7 @@ from pointspeak.embedders.references import References, encode
 from pointspeak.embedders.surface import SurfaceEmbedder
 from pointspeak.encoders import load_encoder
 from pointspeak.generated.samples import samples
+from pointspeak.generated.scans import one_sided_scan
 from pointspeak.pose.frames import AXES, standing
 from pointspeak.render.shots import SHOTS
 from pointspeak.render.subject import Subject
@@ -55,6 +56,12 @@ def test_colours_that_vary_are_shown_and_a_single_one_is_not(embedder):
     pictures = embedder.pictures(replace(mug, colors=green), "y").astype(int)
     assert (pictures[0] == plain[0]).all()
     assert ((pictures[1:, ..., 1] - pictures[1:, ..., 0]) > 40).mean() > 0.15
+
+
+def test_the_fast_recipe_pictures_a_scan_as_the_default_does(embedder):
+    scan = Shape(one_sided_scan(SAMPLES["chair"], 1024, np.random.default_rng(0)))
+    [picture] = SurfaceEmbedder(embedder.encoder, fast=True).pictures(scan, "y")
+    assert any((picture == other).all() for other in embedder.pictures(scan, "y"))
 
 
 def test_a_mesh_example_teaches_clouds_and_a_cloud_example_meshes():

@@ -21,6 +21,7 @@ class Shot:
         by_scanner: Of a one-sided scan: degrees around from its scanner, and a share of the
             scanner's elevation. Without it, `view`.
         painted: Show the object's own colours. They may be false, so not every shot does.
+        of_scans: The shot that is taken of a one-sided scan in place of this one.
     """
 
     view: View
@@ -28,8 +29,11 @@ class Shot:
     fill: float
     by_scanner: tuple[float, float] | None = None
     painted: bool = True
+    of_scans: Shot | None = None
 
     def take(self, standing: Standing) -> Pixels:
+        if standing.scanner and self.of_scans:
+            return self.of_scans.take(standing)
         view = self.view
         if standing.scanner and self.by_scanner:
             (turn, share), scanner = self.by_scanner, standing.scanner
@@ -44,5 +48,6 @@ _DEFAULT = (
     Shot(View(-58, 12), CLAY, 0.88),
     Shot(View(105, 8), PLASTIC, 0.88, by_scanner=(-14, 0.35)),
 )
-_FAST = (Shot(View(38, 18), DRAWING, 0.78, by_scanner=(-8, 0.55)),)
+# Ink would outline every gap in a scan.
+_FAST = (Shot(View(38, 18), DRAWING, 0.78, of_scans=_DEFAULT[1]),)
 SHOTS = {"default": _DEFAULT, "fast": _FAST}
