@@ -93,7 +93,7 @@ class References:
         return cls(**{name: array.astype(np.float32) for name, array in load_file(path).items()})
 
     def save(self, path: Path) -> None:
-        save_file({k: np.ascontiguousarray(v, np.float16) for k, v in asdict(self).items()}, path)
+        save_file({k: np.ascontiguousarray(v, np.float32) for k, v in asdict(self).items()}, path)
 
     def for_names(self, features: Floats, standing: Standing) -> Floats:
         """`(shots, dim)` features without their drift. What is left of a vague picture is short."""
