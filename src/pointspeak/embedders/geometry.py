@@ -11,7 +11,7 @@ import numpy as np
 from pointspeak.arrays import Floats, unit
 
 # Raise it whenever the descriptor changes: cached and saved features depend on it.
-GEOMETRY_VERSION = 1
+GEOMETRY_VERSION = 2
 
 NORMALS = 256
 # In units of the root-mean-square distance from the centroid, like every length here.
@@ -33,21 +33,28 @@ def describe_geometry(points: Floats) -> Floats:
     low, high = points.min(axis=0), points.max(axis=0)
     x, height, z = ((points - low) / np.maximum(high - low, 1e-3)).T
     x, z = _heavy_end_last(x, height), _heavy_end_last(z, height)
-    off_centre = np.abs(2 * np.stack([x, z]) - 1)
+    off_x, off_z = np.abs(2 * np.stack([x, z]) - 1)
+    off_centre = np.maximum(off_x, off_z)
 
     outward = (points[some] - (low + high) / 2)[:, ::2]
     radius = np.hypot(*outward.T) + TINY
     facing_out = np.abs((outward * normals[:, ::2]).sum(axis=1)) / radius
-    facing_x, facing_up, _ = np.abs(normals.T)
+    facing_x, facing_up, facing_z = np.abs(normals.T)
+    facing_wall = np.where((off_x > off_z)[some], facing_x, facing_z)
 
     first, second = np.random.default_rng(0).integers(len(normals), size=(2, PAIRS))
     steps = (points[some][first] - points[some][second]) / LONGEST_PAIR
 
     histograms = (
         _histogram((x, 5), (height, 5), (z, 5)),
-        _histogram((off_centre.max(axis=0), 5), (height, 6), (off_centre.min(axis=0), 4)),
+        _histogram((off_centre, 5), (height, 6), (np.minimum(off_x, off_z), 4)),
         _histogram((radius / radius.max(), 4), (facing_out, 4), (facing_up, 4), weights=flatness),
         _histogram((height[some], 3), (facing_x, 4), (facing_up, 4), weights=flatness),
+        # Finer, and in two dimensions: the profile, the levels of shelves, walls, and curvature.
+        _histogram((height, 14), (off_centre**2, 7)),
+        _histogram((height[some], 24), (facing_up**4, 2)),
+        _histogram((off_centre[some] ** 3, 10), (facing_wall**2, 3)),
+        _histogram((facing_up, 10), (flatness, 5)),
         # Twice, because it alone shows the proportions, which the others stretch away.
         math.sqrt(2) * _histogram((np.hypot(*steps.T[::2]), 8), (np.abs(steps[:, 1]), 8)),
     )
