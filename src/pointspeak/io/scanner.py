@@ -93,10 +93,19 @@ def scan(
             tokens += one
         elif is_separated or not is_gap[text[at]]:
             starts[tokens], in_quotes = at, False
-            end, whole = _read_digits(text, at, _U(0))
-            if is_gap[text[end]] and end - at - one < _U(_EXACT_DIGITS):
-                # A short cut for indices, which are most of a mesh.
-                ends[tokens], values[tokens] = end, np.int64(whole)
+            first = at + _U(text[at] == _MINUS)
+            end, whole = _read_digits(text, first, _U(0))
+            count, decimals = end - first, _U(0)
+            if not is_gap[text[end]] and text[end] == marks[0]:
+                fraction = end + one
+                end, whole = _read_digits(text, fraction, whole)
+                decimals = end - fraction
+            if is_gap[text[end]] and count + decimals - one < _U(_EXACT_DIGITS):
+                # A short cut for indices and short decimals, which are most of any file.
+                value = float(np.int64(whole))
+                if decimals:
+                    value /= _POWERS[_U(_MOST_POWER) + decimals, 0]
+                ends[tokens], values[tokens] = end, value if first == at else -value
                 tokens += one
                 line_ends[lines] = tokens
                 lines += _U(text[end] == _NEWLINE)
