@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from collection_inputs import Topics, fill_index, sample_files
 from measuring import RESULTS, Bench, machine, save_rows
-from tables import PLACE, ROOT, Row, markdown
+from tables import PLACE, ROOT, Row, markdown, measured_on
 
 from pointspeak import Index
 from pointspeak.datasets import open_dataset
@@ -239,8 +239,7 @@ def fill_tables() -> None:
     figures = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
 
     def table(name: str) -> str:
-        timed = name in figures and name != "psb"
-        where = f"\n\nMeasured on {figures['machine']}." if timed else ""
+        where = "" if name == "psb" else measured_on(figures, name)
         return markdown(figures.get(name, [])) + where
 
     for path in PAGES:

@@ -20,6 +20,7 @@ from pointspeak.storage import cache_dir, write_atomic
 HERE = Path(__file__).parent
 RESULTS = HERE.parent / "results"
 COLD_PARTS = ("features", "texts")
+VECTORS = {"amx_int8": "AMX", "avx512f": "AVX-512", "avx2": "AVX2"}
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,16 @@ def machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return f"{os.process_cpu_count()} cores of {next(names, platform.machine())}"
+    # Virtual machines give one name to processors of which one is twice as fast as the other.
+    flags = {flag for line in lines if line.startswith("flags") for flag in line.split()}
+    vectors = next((f" with {name}" for flag, name in VECTORS.items() if flag in flags), "")
+    return f"{os.process_cpu_count()} cores of {next(names, platform.machine())}{vectors}"
 
 
 def save_rows(path: Path, section: str, rows: list[dict[str, Any]]) -> None:
-    """Replace one section of a results file. Those of another machine are not kept."""
+    """Replace one section of a results file. Each section has its own machine."""
     saved = json.loads(path.read_text()) if path.exists() else {}
-    if saved.get("machine") != machine():
-        saved = {"machine": machine()}
+    saved.setdefault("machines", {})[section] = machine()
     write_atomic(path, f"{json.dumps(saved | {section: rows}, indent=1)}\n".encode())
 
 

@@ -24,7 +24,7 @@ from pathlib import Path
 
 import numpy as np
 from measuring import RESULTS, save_rows
-from tables import PLACE, ROOT, markdown
+from tables import PLACE, ROOT, markdown, measured_on
 
 from pointspeak.io import isolation, kernels, load
 
@@ -298,10 +298,8 @@ def fill_page():
         "readers": list(map(timing_row, figures.get("readers", []))),
         "huge": figures.get("huge"),
     }
-    note = f"\n\nMeasured on {figures['machine']}.\n"
-    PAGE.write_text(
-        PLACE.sub(lambda at: at[1] + markdown(rows[at[2]]) + note + at[3], PAGE.read_text())
-    )
+    tables = {name: markdown(table) + measured_on(figures, name) for name, table in rows.items()}
+    PAGE.write_text(PLACE.sub(lambda at: f"{at[1]}{tables[at[2]]}\n{at[3]}", PAGE.read_text()))
 
 
 def main():

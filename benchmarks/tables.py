@@ -27,6 +27,12 @@ def markdown(rows: list[Row]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def measured_on(saved: dict[str, Any], *sections: str) -> str:
+    """The line under a table of some sections of a results file."""
+    machines = dict.fromkeys(saved["machines"][name] for name in sections if name in saved)
+    return f"\n\nMeasured on {' and '.join(machines)}." if machines else ""
+
+
 def recipes_table(rows: list[Row]) -> list[Row]:
     speeds = {row["method"]: row["objects_per_second"] for row in rows}
     return [
@@ -89,18 +95,19 @@ def all_tables() -> dict[str, str]:
 
     accuracy = accuracy_tables(read_results(ROOT / "results" / "accuracy.jsonl"))
     tables = {name: markdown(rows) for name, rows in accuracy.items()}
-    recipes, scale = (
-        json.loads(path.read_text()) if path.exists() else {}
-        for path in (ROOT / "results" / "recipes.json", ROOT / "results" / "scale.json")
-    )
 
-    def measured(rows: list[Row], source: dict[str, Any]) -> str:
-        return markdown(rows) + (f"\n\nMeasured on {source['machine']}." if rows else "")
+    def read(name: str) -> dict[str, Any]:
+        path = ROOT / "results" / f"{name}.json"
+        return json.loads(path.read_text()) if path.exists() else {}
 
-    for name, table in SPEED_TABLES.items():
-        tables[name] = measured(table(recipes.get(name, [])), recipes)
-    cases = [row for group, rows in scale.items() if group != "machine" for row in rows]
-    return tables | {"scale": measured(scale_table(cases), scale)}
+    for suffix in ("", "-avx2"):
+        saved = read(f"recipes{suffix}")
+        for name, table in SPEED_TABLES.items():
+            tables[name + suffix] = markdown(table(saved.get(name, []))) + measured_on(saved, name)
+    saved = read("scale")
+    groups = saved.get("machines", {})
+    cases = [row for group in groups for row in saved[group]]
+    return tables | {"scale": markdown(scale_table(cases)) + measured_on(saved, *groups)}
 
 
 def filled(page: Path) -> str:

@@ -6,7 +6,7 @@ python benchmarks/training_tables.py
 import json
 
 from measuring import RESULTS
-from tables import PLACE, ROOT, Row, markdown
+from tables import PLACE, ROOT, Row, markdown, measured_on
 from training import BASELINE, CHOSEN, GROUPS, RESULTS_FILE, SHORT
 
 from pointspeak.evaluation.results_file import read_results
@@ -91,8 +91,7 @@ def speed_tables() -> dict[str, str]:
         ],
     }
     return {
-        name: markdown(table)
-        + (f"\n\nMeasured on {saved['machine']}." if table and name != "accuracy" else "")
+        name: markdown(table) + ("" if name == "accuracy" else measured_on(saved, name))
         for name, table in rows.items()
     }
 
