@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from pointspeak import Classifier
 from pointspeak.arrays import unit
-from pointspeak.embedders import references
+from pointspeak.embedders import references, studio
 from pointspeak.embedders.references import References, encode
 from pointspeak.embedders.surface import SurfaceEmbedder
 from pointspeak.encoders import load_encoder
@@ -37,7 +37,16 @@ def silhouettes_agree(first, second):
 def test_a_chair_is_stood_up_from_any_axis(embedder, axis):
     chair = SAMPLES["chair"]
     lying = replace(chair, points=chair.points @ standing(AXES[axis]).T)
-    assert silhouettes_agree(embedder.pictures(lying, "auto"), embedder.pictures(chair, "y"))
+    found, given = embedder.pictures(lying, "auto"), embedder.pictures(chair, "y")
+    assert silhouettes_agree(found[:3], given[:3])
+
+
+def test_the_last_view_is_of_the_other_pose_when_two_are_close(embedder, monkeypatch):
+    ups, chair = np.stack([AXES["z"], AXES["y"]]), SAMPLES["chair"]
+    monkeypatch.setattr(studio, "ranked_ups", lambda sketch: (ups, np.zeros(2, np.float32)))
+    for seen in (embedder.pictures, lambda *given: embedder.embed(*given).views):
+        expected = np.concatenate([seen(chair, "y")[:3], seen(chair, "z")[:1]])
+        np.testing.assert_allclose(seen(chair, "auto"), expected, atol=0.01)
 
 
 @pytest.mark.parametrize("seed", range(2))
