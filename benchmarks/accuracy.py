@@ -28,12 +28,12 @@ OURS = {
     "few-shot": [
         *(f"{EPISODES} --shots {shots} --names {names}" for shots in (1, 5) for names in NAMES),
         *(
-            f"modelnet40 --shots {shots} --trials {16 // shots} --names {names}"
+            f"modelnet40 --shots {shots} --trials {48 // shots} --names {names}"
             for shots in (1, 2, 4, 8, 16)
             for names in NAMES
         ),
         f"{EPISODES} --shots 1 --names meaningless",
-        "modelnet40 --shots 1 --trials 16 --names meaningless",
+        "modelnet40 --shots 1 --trials 48 --names meaningless",
     ],
     "together": [
         "modelnet40 --together",

@@ -109,6 +109,18 @@ def test_classes_that_differ_little_are_told_apart(world):
     assert accuracy(scorer, world.objects(truth, spread=0.02), truth) == 1
 
 
+def test_geometry_tells_apart_classes_whose_pictures_vary_far_more(world):
+    models = unit(world.random(1) + 0.03 * world.random(CLASSES))
+
+    def objects(classes):
+        seen = world.objects(world.rng.integers(CLASSES, size=len(classes)))
+        geometry = unit(models[classes] + 0.01 * world.random(len(classes)))
+        return Features(seen.views, unit(np.hstack([seen.likeness, geometry])))
+
+    scorer = Scorer(examples=Examples(objects(each(16)), each(16)))
+    assert accuracy(scorer, objects(each(20)), each(20)) > 0.95
+
+
 def test_more_examples_than_landmarks_still_teach_a_rare_class():
     world = World(0)
     scorer = Scorer(None, world.examples([0] * 2000 + [1] * 1000 + [2]))

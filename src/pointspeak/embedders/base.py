@@ -14,6 +14,7 @@ class Embedding:
     Attributes:
         views: `(views, n, dim)` features at most 1 long, to compare with text features.
         likeness: `(g,)` unit vector, to compare with other objects'. If empty, `views` serve.
+            Whatever follows its first `dim` values describes the geometry.
     """
 
     views: Floats

@@ -59,6 +59,11 @@ class Features:
         """`(objects, g or dim)` unit vectors, by which objects are compared with each other."""
         return self.likeness if self.likeness.shape[1] else self.pooled
 
+    @property
+    def geometry(self) -> Floats:
+        """Unit vectors of the part of `likeness` that comes from no picture. It may be empty."""
+        return unit(self.likeness[:, self.views.shape[-1] :])
+
     def __len__(self) -> int:
         return len(self.views)
 
