@@ -104,10 +104,11 @@ def all_tables() -> dict[str, str]:
         saved = read(f"recipes{suffix}")
         for name, table in SPEED_TABLES.items():
             tables[name + suffix] = markdown(table(saved.get(name, []))) + measured_on(saved, name)
-    saved = read("scale")
-    groups = saved.get("machines", {})
-    cases = [row for group in groups for row in saved[group]]
-    return tables | {"scale": markdown(scale_table(cases)) + measured_on(saved, *groups)}
+        saved = read(f"scale{suffix}")
+        groups = saved.get("machines", {})
+        cases = [row for group in groups for row in saved[group]]
+        tables[f"scale{suffix}"] = markdown(scale_table(cases)) + measured_on(saved, *groups)
+    return tables
 
 
 def filled(page: Path) -> str:
