@@ -109,4 +109,4 @@ def test_another_model_is_measured_once(tmp_path, monkeypatch):
     assert (clay.argmax(), plastic.argmax()) == (2, 0)  # how far each channel is from white
     measured = model.pictures
     References.of(model, "default", "key")
-    assert model.pictures == measured + 1
+    assert model.pictures == measured

@@ -56,17 +56,18 @@ class References:
 
     @classmethod
     def of(cls, encoder: Encoder, shots: str, key: str) -> Self:
-        """The shipped ones if they are this model's; else measured once and kept under `key`."""
+        """The shipped ones if they are this model's, else its own. Either are kept under `key`."""
         shipped = cls.load(SHIPPED / f"{shots}.safetensors")
-        signature = _signature(encoder)
-        if signature.shape == shipped.signature.shape and signature @ shipped.signature > 0.95:
-            return shipped
 
-        def measure(path: Path) -> None:
-            cls.measure(encoder, SHOTS[shots], OBJECTS_AT_FIRST_USE).save(path)
+        def keep(path: Path) -> None:
+            signature = _signature(encoder)
+            if signature.shape == shipped.signature.shape and signature @ shipped.signature > 0.95:
+                shipped.save(path)
+            else:
+                cls.measure(encoder, SHOTS[shots], OBJECTS_AT_FIRST_USE).save(path)
 
-        path = cache_dir() / "references" / f"{fingerprint(key)}.safetensors"
-        return cls.load(build_once(path, measure))
+        name = fingerprint(key, shipped.cloud.tobytes())
+        return cls.load(build_once(cache_dir() / "references" / f"{name}.safetensors", keep))
 
     @classmethod
     def measure(cls, encoder: Encoder, shots: Sequence[Shot], objects: int) -> Self:
