@@ -9,7 +9,7 @@ import numpy as np
 from pointspeak.encoders import DEFAULT_MODEL, load_encoder
 from pointspeak.encoders.architecture import read_tower
 from pointspeak.encoders.checkpoint import find_checkpoint
-from pointspeak.encoders.int8 import largest_weight
+from pointspeak.encoders.int8 import int8_sums
 from pointspeak.encoders.runtime import CORES, compile_model, has_bf16, ov
 
 SIDE = 1536
@@ -39,7 +39,7 @@ def measure() -> dict[str, Any]:
 
 def _arithmetic(precision: str) -> str:
     """What the encoder's large products run in."""
-    if precision == "auto" and largest_weight():
+    if precision == "auto" and int8_sums():
         return "int8"
     return "bf16" if precision != "fp32" and has_bf16() else "fp32"
 

@@ -34,12 +34,13 @@ def test_texts_stay_near_transformers(default_reference):
     assert np.vecdot(features, default_reference.texts(texts)).min() > 0.995
 
 
-def test_seven_bit_weights_stay_near_transformers(default_reference, pictures, tmp_path):
+def test_int8_with_only_avx2_stays_near_transformers(default_reference, pictures, tmp_path):
     np.save(path := tmp_path / "pictures.npy", pictures)
     script = f"""
+import platform
 import numpy as np
 from pointspeak.encoders import int8, load_encoder
-assert int8.largest_weight() in (0, 64)
+assert int8.int8_sums() == ("paired" if platform.machine() in ("x86_64", "AMD64") else None)
 np.save({str(path)!r}, load_encoder(device="cpu").encode_images(np.load({str(path)!r})))
 """
     environment = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pointspeak.arrays import Floats, Pixels
 
-VERSION = 3
+VERSION = 4
 """Part of every cache's key. Raise it with any change to this package that moves the features."""
 
 

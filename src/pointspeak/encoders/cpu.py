@@ -10,7 +10,7 @@ from pointspeak.encoders import shortcuts
 from pointspeak.encoders.architecture import Tower
 from pointspeak.encoders.base import VERSION
 from pointspeak.encoders.graph import GraphOperations, build_graph
-from pointspeak.encoders.int8 import Int8Operations, largest_weight
+from pointspeak.encoders.int8 import Int8Operations, int8_sums
 from pointspeak.encoders.options import Options
 from pointspeak.encoders.runtime import CORES, compile_cached, has_bf16, ov
 from pointspeak.encoders.tokens import Tokens, in_batches, pack
@@ -32,7 +32,7 @@ class CpuTower:
         def build() -> ov.Model:
             announce(f"Preparing the {tower.side} model for this processor. This happens once.")
             backdrop = shortcuts.white_backdrop(tower) if merged else None
-            if not (int8 and largest_weight()):
+            if not (int8 and int8_sums()):
                 return build_graph(tower, GraphOperations(bf16=bf16), backdrop)
             ranges = shortcuts.calibrate(tower, backdrop)
             return build_graph(tower, Int8Operations(ranges, bf16=bf16), backdrop)

@@ -7,6 +7,7 @@ weights is taken out of the bias.
 
 import platform
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -24,7 +25,9 @@ HEADROOM = 1.5
 GELU_FLOOR = 0.17
 """GELU never falls further below zero than this."""
 STEPS_BELOW_ZERO, STEPS_ABOVE_ZERO = 32, 223
-_FULL, _NARROW = 127, 64
+
+type Sums = Literal["wide", "paired"]
+"""Without VNNI or AMX, neighbouring products are first added in pairs, in only 16 bits."""
 
 
 class Int8Operations(GraphOperations):
@@ -55,7 +58,7 @@ def _with_fixed_steps(
     step = evener * (spread / evener).max() * HEADROOM / 255
     # Without a rounding of its own, this is folded into limits by channel, which run far slower.
     x = op.round(op.add(op.multiply(x, 1 / step[None]), -(middle / step)[None]), "half_to_even")
-    matrix = _Matrix(weight * step, largest_weight())
+    matrix = _Matrix(weight * step, int8_sums())
     return matrix.times(x, -128, bias + weight @ mean - matrix.rounded @ ((mean - middle) / step))
 
 
@@ -69,25 +72,29 @@ def _with_step_by_token(
     finest = np.float32(GELU_FLOOR / evener.min() / STEPS_BELOW_ZERO)
     step = op.maximum(op.multiply(peak, np.float32(1 / STEPS_ABOVE_ZERO)), finest)
     x = op.multiply(x, op.divide(np.float32(1), step))
-    matrix = _Matrix(weight * evener, largest_weight())
+    matrix = _Matrix(weight * evener, int8_sums())
     bias = bias + weight @ mean - matrix.rounded @ (mean / evener)
     return op.add(op.multiply(matrix.times(x, -STEPS_BELOW_ZERO), step), bias[None])
 
 
 class _Matrix:
-    """Weights as integers up to `largest`. `rounded` is what they then stand for."""
+    """Weights as 8-bit integers. `rounded` is what they then stand for."""
 
-    def __init__(self, weight: Floats, largest: int) -> None:
-        self._step = np.maximum(np.abs(weight).max(axis=1, keepdims=True), 1e-20) / largest
+    def __init__(self, weight: Floats, sums: Sums | None) -> None:
+        self._is_paired = sums == "paired"
+        sizes = np.abs(weight)
+        if self._is_paired:
+            # A rounded pair then sums to at most 128, and 128 x 255 fits.
+            sizes = np.hstack([sizes, np.abs(weight[:, ::2] + weight[:, 1::2])])
+        self._step = np.maximum(sizes.max(axis=1, keepdims=True), 1e-20) / 127
         self._steps = np.rint(weight / self._step)
-        self._is_narrow = largest == _NARROW
         self.rounded = self._steps * self._step
 
     def times(self, x: Node, low: int, bias: Floats | float = 0) -> Node:
         """`x @ rounded.T + bias`, with `x` rounded to the 256 integers from `low` up."""
-        lowest = -128 if low == -128 and not self._is_narrow else 0
+        lowest = -128 if low == -128 and not self._is_paired else 0
         shift = (bias + (low - lowest) * self.rounded.sum(axis=1))[None]
-        if not self._is_narrow:
+        if not self._is_paired:
             return op.add(op.matmul(_round(x, low, lowest), self._node(), False, True), shift)
         # Here only a convolution of unsigned inputs beats fp32. These orders transpose fastest.
         outputs, inputs = self.rounded.shape
@@ -110,19 +117,20 @@ def _round(x: Node, low: int, lowest: int) -> Node:
 
 
 @cache
-def largest_weight() -> int:
-    """The largest integer weight that this processor multiplies rightly; 0 if it has no int8.
-
-    Without VNNI or AMX, pairs of products are summed in 16 bits, so weights get only seven.
-    """
+def int8_sums() -> Sums | None:
+    """How this processor adds int8 products; None if it has no int8 that is known to be right."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
-        return 0
-    return next(filter(_sums_are_exact, (_FULL, _NARROW)), 0)
+        return None
+    kinds: tuple[Sums, ...] = ("wide", "paired")
+    return next(filter(_are_exact, kinds), None)
 
 
-def _sums_are_exact(largest: int) -> bool:
+def _are_exact(sums: Sums) -> bool:
+    """Tries the largest inputs on even weights, and on weights that fill one place of each pair."""
     channels = 64
+    weight = np.ones((channels, channels), np.float32)
+    places = np.random.default_rng(0).integers(2, size=(channels // 2, channels // 2))
+    weight[::2] = np.eye(2)[places].reshape(-1, channels)
     x = op.parameter([channels, channels], np.float32)
-    ones = np.ones((channels, channels), np.float32)
-    network = compile_model(ov.Model([_Matrix(ones, largest).times(x, 0)], [x]), exact=True)
-    return bool(np.allclose(network(255 * ones), 255 * channels, rtol=0.01))
+    network = compile_model(ov.Model([_Matrix(weight, sums).times(x, 0)], [x]), exact=True)
+    return bool(np.allclose(network(np.full_like(weight, 255)), 255 * weight.sum(1), rtol=0.02))
