@@ -94,6 +94,13 @@ def test_the_shipped_references_are_of_todays_pictures(embedder, shots):
     assert cosines.diagonal().min() > 0.9
 
 
+def test_the_shipped_mesh_means_are_of_the_shots_taken_of_meshes(embedder):
+    shipped = References.load(references.SHIPPED / "default.safetensors")
+    seen = [encode(embedder.encoder, embedder.pictures(mesh, "y")) for mesh in SAMPLES.values()]
+    own, others = (np.vecdot(np.mean(seen, 0), unit(m))[2:] for m in (shipped.mesh, shipped.truth))
+    assert (own > others).all()
+
+
 def test_another_model_is_measured_once(tmp_path, monkeypatch):
     class MeanColour:
         pictures = 0
@@ -105,7 +112,7 @@ def test_another_model_is_measured_once(tmp_path, monkeypatch):
     monkeypatch.setenv("POINTSPEAK_CACHE", str(tmp_path))
     monkeypatch.setattr(references, "OBJECTS_AT_FIRST_USE", 3)
     model = MeanColour()
-    clay, plastic = References.of(model, "default", "key").mesh[2:]
+    clay, plastic = References.of(model, "default", "key").truth[2:]
     assert (clay.argmax(), plastic.argmax()) == (2, 0)  # how far each channel is from white
     measured = model.pictures
     References.of(model, "default", "key")

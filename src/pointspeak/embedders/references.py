@@ -7,7 +7,7 @@ way. A wrong pose moves them another way. No label and no real object is used.
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -41,6 +41,7 @@ class References:
 
     Attributes:
         mesh, cloud, scan: `(shots, dim)` mean features of each kind.
+        truth: The same, of meshes in the shots that are taken of clouds.
         noise: `(k, dim)` directions in which a cloud's features stray from its mesh's. Each is
             as long as the root of the share of it that is removed.
         upright: `(dim,)`; on average an upright first shot lies 1 further along it than others.
@@ -50,6 +51,7 @@ class References:
     mesh: Floats
     cloud: Floats
     scan: Floats
+    truth: Floats
     noise: Floats
     upright: Floats
     signature: Floats
@@ -74,9 +76,9 @@ class References:
         with ThreadPoolExecutor(os.process_cpu_count()) as pool:
             results = pool.map(partial(_features, encoder, shots), range(objects))
             measured = list(track(results, "Measuring the model, once", objects))
-        mesh, cloud, scan, tipping = map(np.stack, zip(*measured, strict=True))
+        mesh, cloud, scan, truth, tipping = map(np.stack, zip(*measured, strict=True))
         dim = mesh.shape[-1]
-        strays = (cloud - mesh - (cloud - mesh).mean(axis=0)).reshape(-1, dim)
+        strays = (cloud - truth - (cloud - truth).mean(axis=0)).reshape(-1, dim)
         _, spreads, directions = np.linalg.svd(strays, full_matrices=False)
         shares = spreads**2 / (spreads @ spreads + 1e-12)
         noise = directions * np.sqrt(shares / (shares + _HALVED_AT))[:, None]
@@ -86,7 +88,7 @@ class References:
         ridge = (0.02 * np.trace(scatter) + 1e-12) * np.eye(dim, dtype=np.float32)
         upright = np.linalg.solve(scatter + ridge, tipping.sum(axis=0))
         upright /= max((tipping @ upright).mean(), 1e-3)
-        means = (kind.mean(axis=0) for kind in (mesh, cloud, scan))
+        means = (kind.mean(axis=0) for kind in (mesh, cloud, scan, truth))
         return cls(*means, noise[:_NOISY_DIRECTIONS], upright, _signature(encoder))  # type: ignore[call-arg]
 
     @classmethod
@@ -105,7 +107,7 @@ class References:
     def for_examples(self, features: Floats, standing: Standing) -> Floats:
         """The same, but with meshes treated as clouds are, so that either can match the other."""
         kind = self.mesh if standing.is_mesh else self.scan if standing.scanner else self.cloud
-        drift = self._mean(kind - (1 - _FROM_CLOUDS) * self.mesh, standing, len(features))
+        drift = self._mean(kind - (1 - _FROM_CLOUDS) * self.truth, standing, len(features))
         centred = features - drift
         return centred - centred @ self.noise.T @ self.noise
 
@@ -127,7 +129,7 @@ def _signature(encoder: Encoder) -> Floats:
 
 
 def _features(encoder: Encoder, shots: Sequence[Shot], seed: int) -> tuple[Floats, ...]:
-    """One object as a mesh, a cloud and a scan; and how one of those differs when it is tipped."""
+    """One object as each kind that `References` has a mean of; and how tipping it changes it."""
     from pointspeak.generated.assemblies import random_upright_object
     from pointspeak.generated.scans import lidar_scan, one_sided_scan
 
@@ -140,6 +142,10 @@ def _features(encoder: Encoder, shots: Sequence[Shot], seed: int) -> tuple[Float
     subjects = [Subject.of(form) for form in forms]
     standings = [subject.standing(AXES["y"]) for subject in subjects]
     kinds = [encode(encoder, [shot.take(standing) for shot in shots]) for standing in standings]
+    truth = kinds[0].copy()
+    for place, shot in enumerate(shots):
+        if shot.of_meshes:
+            truth[place] = encode(encoder, [replace(shot, of_meshes=None).take(standings[0])])[0]
     wrong = (-AXES["y"], rng.choice([-1, 1]) * AXES["z"], rng.choice([-1, 1]) * AXES["x"])
     tipped = [shots[0].take(subjects[seed % 3].standing(up.astype(np.float32))) for up in wrong]
-    return *kinds, kinds[seed % 3][0] - encode(encoder, tipped)
+    return *kinds, truth, kinds[seed % 3][0] - encode(encoder, tipped)

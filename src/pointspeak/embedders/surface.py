@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pointspeak.embedders.studio import Studio
 
 # Raise it whenever the pictures, the pose or the drift change: stored features depend on it.
-SURFACE_VERSION = 3
+SURFACE_VERSION = 4
 
 
 class SurfaceEmbedder:
