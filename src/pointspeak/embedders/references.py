@@ -4,6 +4,7 @@ A recovered surface is smoother than the true one, and that moves every cloud's 
 way. A wrong pose moves them another way. No label and no real object is used.
 """
 
+import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,16 +60,16 @@ class References:
     @classmethod
     def of(cls, encoder: Encoder, shots: str, key: str) -> Self:
         """The shipped ones if they are this model's, else its own. Either are kept under `key`."""
-        shipped = cls.load(SHIPPED / f"{shots}.safetensors")
+        source = SHIPPED / f"{shots}.safetensors"
 
         def keep(path: Path) -> None:
-            signature = _signature(encoder)
+            shipped, signature = cls.load(source), _signature(encoder)
             if signature.shape == shipped.signature.shape and signature @ shipped.signature > 0.95:
                 shipped.save(path)
             else:
                 cls.measure(encoder, SHOTS[shots], OBJECTS_AT_FIRST_USE).save(path)
 
-        name = fingerprint(key, shipped.cloud.tobytes())
+        name = fingerprint(key, hashlib.sha256(source.read_bytes()).hexdigest())
         return cls.load(build_once(cache_dir() / "references" / f"{name}.safetensors", keep))
 
     @classmethod
